@@ -1,0 +1,49 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/urfave/cli/v2"
+)
+
+// version is set by the Makefile.
+var version string
+
+const description = `Converts GPU profiles into Perfetto or Chrome JSON traces, exact to the
+nanosecond, with every launch tied to its GPU work.
+
+An INPUT is a file, or - for standard input. It is recognised by its content.
+The name of an output picks its format: .pftrace (best for large traces) or
+.json, each also with .gz. Open either at https://ui.perfetto.dev.
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a check failed.`
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:        "trace-convert",
+		Usage:       "convert GPU profiles for trace viewers",
+		UsageText:   "trace-convert INPUT... [-o OUT]... [flags]\ntrace-convert COMMAND INPUT... [flags]",
+		Description: description,
+		Version:     buildVersion(),
+		Flags:       convertFlags(),
+		Action:      convertAction,
+		Commands:    []*cli.Command{infoCommand()},
+
+		DisableSliceFlagSeparator: true,                         // a path may hold a comma
+		ExitErrHandler:            func(*cli.Context, error) {}, // main decides how to exit
+		OnUsageError:              onUsageError,
+	}
+	for _, c := range app.Commands {
+		c.OnUsageError, c.HideHelpCommand = onUsageError, true
+	}
+	return app
+}
+
+func onUsageError(_ *cli.Context, err error, _ bool) error { return usageError{err} }
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return info.Main.Version
+	}
+	return version
+}

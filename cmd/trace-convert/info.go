@@ -1,0 +1,146 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/human"
+)
+
+func infoCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "info",
+		Usage:     "say what an input is, what it holds and what would be left out",
+		UsageText: "trace-convert info INPUT [flags]",
+		Flags:     jobFlags(),
+		Action: func(c *cli.Context) error {
+			inputs, err := inputsOf(c)
+			if err != nil {
+				return err
+			}
+			var used usedTracks
+			report, err := runJob(c, inputs, &used)
+			if err != nil {
+				return err
+			}
+			_, err = io.WriteString(os.Stdout, summary(report, used))
+			return err
+		},
+	}
+}
+
+// usedTracks is a sink that notes which tracks have events.
+type usedTracks []bool
+
+func (u *usedTracks) Begin(t *event.Trace) error {
+	*u = make(usedTracks, len(t.Tracks))
+	return nil
+}
+
+func (u *usedTracks) Write(b *event.Batch) error {
+	for i := range b.Events {
+		(*u)[b.Events[i].Track] = true
+	}
+	return nil
+}
+
+func (*usedTracks) End() error    { return nil }
+func (*usedTracks) Commit() error { return nil }
+func (*usedTracks) Close() error  { return nil }
+
+// A sheet is lines of a label and a text.
+type sheet struct{ strings.Builder }
+
+func (s *sheet) add(label string, texts ...string) {
+	for _, text := range texts {
+		fmt.Fprintf(s, "%-10s %s\n", label, human.Printable(text))
+		label = ""
+	}
+}
+
+func (s *sheet) addTallies(label string, tallies []event.Tally) {
+	var lines []string
+	for _, t := range tallies {
+		lines = append(lines, countOf(t))
+	}
+	s.add(label, lines...)
+}
+
+func summary(report *convert.Report, used usedTracks) string {
+	var s sheet
+	t := report.Trace
+	for _, in := range t.Inputs {
+		s.add("Input", in.Path)
+		s.add("Format", in.Format)
+		for id, p := range t.Processes {
+			if p.Input == in {
+				s.addProcess(t, event.ProcessID(id), used)
+			}
+		}
+		s.addTallies("Left out", in.Losses)
+		s.addTallies("Not drawn", in.Undrawn)
+	}
+	if report.Total() > 0 {
+		s.addTime(t)
+	}
+	events := []string{human.Count(report.Total())}
+	for _, kind := range slices.Sorted(maps.Keys(report.Events)) {
+		events = append(events, fmt.Sprintf("  %-12s %11s", kind, human.Count(report.Events[kind])))
+	}
+	s.add("Events", events...)
+	s.add("Arrows", human.Count(report.Arrows))
+	if report.Unlaunched > 0 {
+		s.add("", human.Plural(report.Unlaunched, "GPU operation")+" without a recorded call")
+	}
+	if report.Unclosed > 0 {
+		s.add("Unclosed", human.Plural(report.Unclosed, "slice")+", drawn to the end of the trace")
+	}
+	return s.String()
+}
+
+func (s *sheet) addTime(t *event.Trace) {
+	if t.Clock() == event.CycleClock {
+		s.add("Span", human.Plural(t.Span, "cycle"))
+		return
+	}
+	origin := fmt.Sprintf("%d ns", t.Origin)
+	if t.Clock() == event.UnixClock {
+		origin += " (" + time.Unix(0, t.Origin).UTC().Format(time.DateTime) + " UTC)"
+	}
+	s.add("Origin", origin)
+	s.add("Span", human.Nanoseconds(float64(t.Span)))
+}
+
+func (s *sheet) addProcess(t *event.Trace, id event.ProcessID, used usedTracks) {
+	var threads int64
+	streams := map[event.GroupID]int64{}
+	for i, track := range t.Tracks {
+		switch {
+		case !used[i] || track.Process != id:
+		case track.Role == event.ThreadTrack:
+			threads++
+		case track.Role == event.StreamTrack || track.Role == event.QueueTrack:
+			streams[track.Group]++
+		case track.Group != 0:
+			streams[track.Group] += 0
+		}
+	}
+	lines := []string{fmt.Sprintf("%s (pid %d, %s)", t.ProcessName(id), t.Processes[id].PID, human.Plural(threads, "thread"))}
+	for _, g := range slices.Sorted(maps.Keys(streams)) {
+		line := "  " + t.GroupName(g)
+		if streams[g] > 0 {
+			line += ", " + human.Plural(streams[g], "stream")
+		}
+		lines = append(lines, line)
+	}
+	s.add("Process", lines...)
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/sources"
+)
+
+// jobFlags are those of every verb that reads a trace.
+func jobFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.BoolFlag{Name: "strict", Usage: "exit 3 and write nothing if a timed record would be left out", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print nothing but errors", DisableDefaultText: true},
+	}
+}
+
+func inputsOf(c *cli.Context) ([]string, error) {
+	if c.NArg() == 0 {
+		return nil, usagef("no input given; --help shows the usage")
+	}
+	return c.Args().Slice(), nil
+}
+
+// runJob reads inputs into outputs as the flags say, and prints the warnings.
+func runJob(c *cli.Context, inputs []string, outputs ...convert.Sink) (*convert.Report, error) {
+	job := convert.Job{Sinks: outputs, Strict: c.Bool("strict")}
+	for _, path := range inputs {
+		source, err := sources.Open(c.Context, path, sources.Options{})
+		if err != nil {
+			return nil, err
+		}
+		defer source.Close()
+		job.Sources = append(job.Sources, source)
+	}
+	bar := newProgressBar(c)
+	job.Progress = bar.set
+	report, err := convert.Run(c.Context, job)
+	bar.clear()
+	if errors.Is(err, convert.ErrStrict) {
+		return nil, strictError(report)
+	}
+	if err != nil {
+		return nil, err
+	}
+	warn(c, report.Trace)
+	return report, nil
+}
+
+// strictError names the losses, so that they show under -q too.
+func strictError(report *convert.Report) error {
+	var list string
+	for _, in := range report.Trace.Inputs {
+		for _, loss := range in.Losses {
+			list += fmt.Sprintf("; %s: %s", in.Path, countOf(loss))
+		}
+	}
+	return fmt.Errorf("--strict: %w%s", convert.ErrStrict, list)
+}

@@ -1,0 +1,90 @@
+// Package event is the model that every profiler's records are turned into.
+//
+// A source fills the tables of a [Trace] and emits events through a [Recorder].
+// A sink receives the same tables and the events in a [Batch] at a time.
+package event
+
+// An Event is one slice of a timeline, or one value of a counter.
+//
+// It holds no pointers, so it can be sorted and spilled as plain memory. Its
+// [Args] and its [Arrow] ends travel beside it.
+type Event struct {
+	// Start and End are in the trace's time unit, and Start <= End. A source
+	// gives them as recorded; a sink gets them counted from [Trace.Origin].
+	Start, End int64
+	// Correlation ties a call to the work that it started, within one process.
+	// Zero means none.
+	Correlation uint64
+	// Value is a counter's value or, with the flag Sized, a number of bytes.
+	Value float64
+	Track TrackID
+	Name  StringID
+	// Domain is a call's library, a range's NVTX domain, or the input's own
+	// category for the kind Other. It may be empty.
+	Domain StringID
+	Kind   Kind
+	Flags  Flags
+}
+
+// Duration returns End - Start.
+func (e *Event) Duration() int64 { return e.End - e.Start }
+
+// Flags qualify an event.
+type Flags uint16
+
+const (
+	// Sized says that Value is the number of bytes moved or set.
+	Sized Flags = 1 << iota
+	// Mark is a range that names a point in time.
+	Mark
+	// Unclosed is a slice whose end was never recorded. Its source leaves End
+	// unset, and sinks see it run to the end of its input.
+	Unclosed
+	// Unprojected is a range that owns no launches, because it ended on
+	// another thread.
+	Unprojected
+	// InCall moves the event to the thread of the call with its correlation id,
+	// if there is one. An event without a name also takes that call's name.
+	InCall
+	// Delta says that Value is a change of the counter. Sinks see the running sum.
+	Delta
+)
+
+// Has reports whether any of the flags in mask is set.
+func (f Flags) Has(mask Flags) bool { return f&mask != 0 }
+
+// An Arrow is one end of a link between two events, such as a call and a kernel
+// that it launched. Each end describes the event at the other end, so that no
+// later stage has to look that event up.
+type Arrow struct {
+	// ID is the same at both ends, and differs from that of every other arrow.
+	ID uint64
+	// Start, End, Track, Name and Kind are those of the event at the other end.
+	Start, End int64
+	Track      TrackID
+	Name       StringID
+	Kind       Kind
+	// Out is true at the end where the arrow starts.
+	Out bool
+}
+
+// ArrowTo returns the end of arrow id that an event holds to point at e.
+func ArrowTo(e *Event, id uint64) Arrow {
+	return Arrow{ID: id, Start: e.Start, End: e.End, Track: e.Track, Name: e.Name, Kind: e.Kind, Out: true}
+}
+
+// ArrowFrom returns the end of arrow id that an event holds when e points at it.
+func ArrowFrom(e *Event, id uint64) Arrow {
+	return Arrow{ID: id, Start: e.Start, End: e.End, Track: e.Track, Name: e.Name, Kind: e.Kind}
+}
+
+// Launcher returns, among the arrows of a GPU operation, the one from the host
+// event that started it, or nil.
+func Launcher(arrows []Arrow) *Arrow {
+	for i := range arrows {
+		if a := &arrows[i]; !a.Out && a.Kind.CanLaunch() {
+			return a
+		}
+	}
+	return nil
+}

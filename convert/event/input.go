@@ -1,0 +1,74 @@
+package event
+
+import "fmt"
+
+// A Clock says what an input's times count from.
+type Clock uint8
+
+// The clocks.
+const (
+	UnknownClock Clock = iota // nanoseconds from a point that the input does not name
+	UnixClock                 // nanoseconds since 1970
+	BootClock                 // nanoseconds since the host started
+	CycleClock                // shader cycles, from a point private to the input
+)
+
+// An Input is the account of one profile: what it is, and what became of its
+// records. Each record ends up as an event, in Losses or in Undrawn.
+type Input struct {
+	Path   string
+	Format string // for people: "nvprof database, schema 12"
+	Clock  Clock
+	// Files lists what was read besides Path, so that no output replaces it.
+	Files []string
+
+	// Losses counts the timed records that are damaged or not recognised.
+	Losses []Tally
+	// Undrawn counts the records that are known and have no place on a timeline.
+	Undrawn []Tally
+	// Warnings are things that a user should know, though nothing was left out.
+	Warnings []string
+	// Notes are plain statements, such as which files were chosen.
+	Notes []string
+	// EmptyHint says why this profiler usually leaves a file with no events.
+	EmptyHint string
+}
+
+// A Tally is a number of records that have something in common.
+type Tally struct {
+	What  string
+	Count int64
+}
+
+// Lose counts n timed records as left out. what is a noun phrase, such as
+// "kernel records with no timestamps".
+func (in *Input) Lose(what string, n int64) { in.Losses = tally(in.Losses, what, n) }
+
+// Skip counts n records of a kind that is known and not drawn.
+func (in *Input) Skip(what string, n int64) { in.Undrawn = tally(in.Undrawn, what, n) }
+
+// Warn adds a warning.
+func (in *Input) Warn(format string, args ...any) {
+	in.Warnings = append(in.Warnings, fmt.Sprintf(format, args...))
+}
+
+// maxTallies bounds a list whose labels come from the input, as a damaged file
+// could otherwise print a line for each of its records.
+const maxTallies = 64
+
+func tally(list []Tally, what string, n int64) []Tally {
+	if n == 0 {
+		return list
+	}
+	for i := range list {
+		if list[i].What == what {
+			list[i].Count += n
+			return list
+		}
+	}
+	const rest = "records of further kinds"
+	if len(list) >= maxTallies && what != rest {
+		return tally(list, rest, n)
+	}
+	return append(list, Tally{what, n})
+}

@@ -1,0 +1,47 @@
+package event
+
+// A Trace holds the tables that events refer to, and the account of each input.
+//
+// Sources add to it from one goroutine at a time. Once sinks have begun, the
+// tables no longer change and any goroutine may read them.
+type Trace struct {
+	Inputs    []*Input
+	Strings   []string
+	Processes []Process
+	Groups    []Group // entry 0 stands for no group
+	Tracks    []Track
+
+	// Origin is the recorded time of the earliest event, which sinks see as 0.
+	Origin int64
+	// Span is the time from Origin to the latest end.
+	Span int64
+	// Warnings are about the conversion as a whole. An input has its own.
+	Warnings []string
+
+	stringIDs map[string]StringID
+	gpuIDs    map[gpuKey]GroupID
+	trackIDs  map[trackKey]TrackID
+}
+
+// NewTrace returns a trace with empty tables.
+func NewTrace() *Trace {
+	return &Trace{
+		Strings:   []string{""},
+		Groups:    []Group{{Device: NoDevice}},
+		stringIDs: map[string]StringID{"": 0},
+		gpuIDs:    map[gpuKey]GroupID{},
+		trackIDs:  map[trackKey]TrackID{},
+	}
+}
+
+// Clock returns the clock that all inputs share, or UnknownClock.
+func (t *Trace) Clock() Clock {
+	clock := UnknownClock
+	for i, in := range t.Inputs {
+		if i > 0 && in.Clock != clock {
+			return UnknownClock
+		}
+		clock = in.Clock
+	}
+	return clock
+}

@@ -1,0 +1,170 @@
+package event
+
+import "strconv"
+
+type (
+	// A ProcessID is an index into [Trace.Processes].
+	ProcessID uint32
+	// A GroupID is an index into [Trace.Groups]. Zero is no group.
+	GroupID uint32
+	// A TrackID is an index into [Trace.Tracks].
+	TrackID uint32
+)
+
+// NoDevice and NoRank stand for numbers that do not apply or are not known.
+const (
+	NoDevice = -1
+	NoRank   = -1
+)
+
+// A Process is one profiled process of one input. Two inputs never share one,
+// whatever their pids.
+type Process struct {
+	Input *Input
+	PID   int64
+	Name  StringID
+	Host  StringID
+	Rank  int
+}
+
+// A Group gathers the tracks of one piece of hardware, as one process used it.
+type Group struct {
+	Process ProcessID
+	Label   string   // "GPU 0"
+	Model   StringID // "Tesla T4"
+	Device  int      // the number that users know a GPU by, or NoDevice
+
+	// The properties of a GPU. Each is zero when unknown.
+	MemoryBytes                int64
+	Processors                 int
+	ComputeMajor, ComputeMinor int
+}
+
+// A Role says what a track holds. Tracks are listed in this order.
+type Role uint8
+
+// The roles.
+const (
+	ThreadTrack  Role = iota // the ranges and calls of a host thread
+	RangesTrack              // ranges projected onto a GPU
+	StreamTrack              // the operations of a stream
+	QueueTrack               // the operations of a hardware queue
+	OtherTrack               // any other slices
+	CounterTrack             // the values of one counter
+)
+
+// A Track is a sequence of events that belong together. They may overlap.
+type Track struct {
+	Process ProcessID
+	Group   GroupID
+	Role    Role
+	// ID is the number of the thread, stream or queue.
+	ID int64
+	// Name may be empty for a track that has an ID.
+	Name StringID
+	// Row is the track on which timelines draw this one: itself, unless it
+	// shares a row with others.
+	Row TrackID
+}
+
+type gpuKey struct {
+	process ProcessID
+	device  int
+}
+
+// trackKey has no padding, which lets a map hash it as plain memory.
+type trackKey struct {
+	id    int64
+	owner uint64
+}
+
+// GPU returns the group of a process's device, adding it if it is new.
+func (t *Trace) GPU(p ProcessID, device int) GroupID {
+	id, ok := t.gpuIDs[gpuKey{p, device}]
+	if !ok {
+		id = GroupID(len(t.Groups))
+		t.Groups = append(t.Groups, Group{Process: p, Label: "GPU " + strconv.Itoa(device), Device: device})
+		t.gpuIDs[gpuKey{p, device}] = id
+	}
+	return id
+}
+
+// Thread returns the track of a host thread, adding it if it is new.
+func (t *Trace) Thread(p ProcessID, tid int64) TrackID { return t.track(p, 0, ThreadTrack, tid, 0) }
+
+// Stream returns the track of a GPU's stream, adding it if it is new.
+func (t *Trace) Stream(g GroupID, id int64) TrackID {
+	return t.track(t.Groups[g].Process, g, StreamTrack, id, 0)
+}
+
+// Queue returns the track of a GPU's hardware queue, adding it if it is new.
+func (t *Trace) Queue(g GroupID, id int64) TrackID {
+	return t.track(t.Groups[g].Process, g, QueueTrack, id, 0)
+}
+
+// ProcessTrack returns the track of a process that has this name and role,
+// adding it if it is new. The role is OtherTrack or CounterTrack.
+func (t *Trace) ProcessTrack(p ProcessID, role Role, name string) TrackID {
+	id := t.Intern(name)
+	return t.track(p, 0, role, int64(id), id)
+}
+
+// GroupTrack is ProcessTrack for a group. The role may also be RangesTrack.
+func (t *Trace) GroupTrack(g GroupID, role Role, name string) TrackID {
+	id := t.Intern(name)
+	return t.track(t.Groups[g].Process, g, role, int64(id), id)
+}
+
+func (t *Trace) track(p ProcessID, g GroupID, role Role, id int64, name StringID) TrackID {
+	key := trackKey{id, uint64(p)<<36 | uint64(g)<<4 | uint64(role)}
+	track, ok := t.trackIDs[key]
+	if !ok {
+		if name != 0 {
+			id = 0
+		}
+		track = TrackID(len(t.Tracks))
+		t.Tracks = append(t.Tracks, Track{Process: p, Group: g, Role: role, ID: id, Name: name, Row: track})
+		t.trackIDs[key] = track
+	}
+	return track
+}
+
+// ProcessName returns the title of a process, never empty.
+func (t *Trace) ProcessName(id ProcessID) string {
+	p := &t.Processes[id]
+	if p.Name == 0 {
+		return "Process " + strconv.FormatInt(p.PID, 10)
+	}
+	return t.Strings[p.Name]
+}
+
+// GroupName returns the title of a group, such as "GPU 0 (Tesla T4)".
+func (t *Trace) GroupName(id GroupID) string {
+	g := &t.Groups[id]
+	if g.Model == 0 {
+		return g.Label
+	}
+	return g.Label + " (" + t.Strings[g.Model] + ")"
+}
+
+// TrackName returns the title of a track, such as "GPU 0 Stream 7". It repeats
+// the group's label, because some viewers merge a process's rows by name alone.
+func (t *Trace) TrackName(id TrackID) string {
+	track := &t.Tracks[id]
+	name := t.Strings[track.Name]
+	if noun := numberedRoles[track.Role]; noun != "" {
+		numbered := noun + strconv.FormatInt(track.ID, 10)
+		switch {
+		case name == "":
+			name = numbered
+		case track.Role != ThreadTrack:
+			name = numbered + " (" + name + ")"
+		}
+	}
+	if track.Group != 0 {
+		return t.Groups[track.Group].Label + " " + name
+	}
+	return name
+}
+
+var numberedRoles = map[Role]string{ThreadTrack: "Thread ", StreamTrack: "Stream ", QueueTrack: "Queue "}

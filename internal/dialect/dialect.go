@@ -1,0 +1,36 @@
+// Package dialect holds the words of our timeline files, for the sinks that write
+// them and the sources that read them back. Chrome JSON speaks as PyTorch's
+// profiler does.
+package dialect
+
+import "github.com/traceconvert/trace-convert/convert/event"
+
+// The arguments that timelines derive from an event's fields and arrows.
+const (
+	Correlation = "correlation"
+	Bytes       = "bytes"
+	Bandwidth   = "memory bandwidth (GB/s)"
+	LaunchDelay = "launch delay (ns)"
+	Domain      = "domain"
+	Unclosed    = "never closed"
+)
+
+// LaunchFlow is the category and the name of an arrow from a call to GPU work.
+const LaunchFlow = "ac2g"
+
+var chromeCategories = map[event.Kind]string{
+	event.Memcpy:   "gpu_memcpy",
+	event.Memset:   "gpu_memset",
+	event.Range:    "user_annotation",
+	event.GPURange: "gpu_user_annotation",
+	event.Sync:     "cuda_sync",
+}
+
+// ChromeCategory returns the "cat" of a kind. A call, or an event of the kind
+// Other, has its domain there instead if it has one.
+func ChromeCategory(k event.Kind) string {
+	if cat, ok := chromeCategories[k]; ok {
+		return cat
+	}
+	return k.String()
+}

@@ -1,0 +1,72 @@
+// Package human formats numbers and text for people.
+package human
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Count returns n with its thousands separated: "1,234,567".
+func Count(n int64) string {
+	s := strconv.FormatInt(n, 10)
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Plural returns a count and its noun: "1 event", "2 events".
+func Plural(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
+// Bytes returns a size to three digits, in powers of 1000: "3.26 MB".
+func Bytes(n int64) string { return scaled(float64(n), "B", "kB", "MB", "GB", "TB") }
+
+// Nanoseconds returns a time to three digits: "12.3 ms".
+func Nanoseconds(ns float64) string { return scaled(ns, "ns", "µs", "ms", "s") }
+
+func scaled(v float64, units ...string) string {
+	i := 0
+	for ; i < len(units)-1 && math.Abs(v) >= 999.5; i++ {
+		v /= 1000
+	}
+	decimals := 0
+	switch {
+	case i == 0:
+	case math.Abs(v) < 9.995:
+		decimals = 2
+	case math.Abs(v) < 99.95:
+		decimals = 1
+	}
+	return fmt.Sprintf("%.*f %s", decimals, v, units[i])
+}
+
+// Printable escapes whatever in s could move a terminal's cursor, change its
+// state or reorder its line.
+func Printable(s string) string {
+	s = strings.ToValidUTF8(s, "\uFFFD")
+	if strings.IndexFunc(s, isControl) < 0 {
+		return s
+	}
+	var b strings.Builder
+	for _, r := range s {
+		if isControl(r) {
+			quoted := strconv.QuoteRuneToASCII(r)
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func isControl(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+}

@@ -1,0 +1,75 @@
+// Package wire has the field numbers of proto/perfetto.proto, for the code that
+// writes and reads events without the generated types. Those allocate for every
+// field, and would be ten times slower.
+package wire
+
+// Trace.
+const Packet = 1
+
+// TracePacket.
+const (
+	ClockSnapshot   = 6
+	Timestamp       = 8
+	SequenceID      = 10
+	TrackEvent      = 11
+	InternedData    = 12
+	SequenceFlags   = 13
+	StateCleared    = 41
+	Compressed      = 50
+	ClockID         = 58
+	Defaults        = 59
+	TrackDescriptor = 60
+	ZstdCompressed  = 133
+)
+
+// The values of SequenceFlags.
+const (
+	ClearsState = 1
+	NeedsState  = 2
+)
+
+// The values of ClockID.
+const (
+	UnixClock      = 1
+	MonotonicClock = 3
+	BootClock      = 6
+)
+
+// TrackEvent.
+const (
+	CategoryIID     = 3
+	Annotation      = 4
+	Type            = 9
+	NameIID         = 10
+	TrackUUID       = 11
+	Category        = 22
+	Name            = 23
+	IntCounter      = 30
+	DoubleCounter   = 44
+	FlowID          = 47
+	TerminatingFlow = 48
+)
+
+// The values of Type.
+const (
+	Begin   = 1
+	End     = 2
+	Instant = 3
+	Counter = 4
+)
+
+// DebugAnnotation.
+const (
+	KeyIID       = 1
+	BoolValue    = 2
+	UintValue    = 3
+	IntValue     = 4
+	DoubleValue  = 5
+	StringValue  = 6
+	PointerValue = 7
+	JSONValue    = 9
+	Key          = 10
+	DictEntry    = 11
+	ArrayValue   = 12
+	StringIID    = 17
+)

@@ -1,0 +1,129 @@
+package chrome
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
+)
+
+func newFormat(t *event.Trace) *format {
+	f := &format{rows: rows{t, timeline.NewNumbers(t), map[ownerKey]*owner{}}, deriver: timeline.NewDeriver(t)}
+	f.escaped = make([]string, len(t.Strings))
+	for id, s := range t.Strings {
+		f.escaped[id] = escape(s)
+	}
+	for kind := range event.Counter + 1 {
+		f.categories[kind] = dialect.ChromeCategory(kind)
+	}
+	return f
+}
+
+// Encode writes each event on a line of its own, behind a comma.
+func (f *format) Encode(p *timeline.Piece) {
+	b := p.Body
+	for i := range p.Events {
+		if e := &p.Events[i]; e.Kind == event.Counter {
+			b = appendCounter(b, e, p.Rows[i])
+		} else {
+			b = f.appendSlice(b, p, i)
+		}
+	}
+	p.Body = b
+}
+
+func appendCounter(b []byte, e *event.Event, row *timeline.Row) []byte {
+	b = append(append(b, ",\n"+`{"ph":"C","cat":"counter`...), row.Encoded...)
+	b = append(appendMicros(b, e.Start), `,"args":{"value":`...)
+	return append(appendFloat(b, e.Value), "}}"...)
+}
+
+func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
+	e := &p.Events[i]
+	category, domainIsCategory := f.categories[e.Kind], e.Domain != 0 && (e.Kind == event.API || e.Kind == event.Other)
+	if domainIsCategory {
+		category = f.escaped[e.Domain]
+	}
+	b = append(append(b, ",\n"+`{"ph":"X","cat":"`...), category...)
+	b = append(append(b, `","name":"`...), f.escaped[e.Name]...)
+	from := len(b)
+	b = appendMicros(append(b, p.Rows[i].Encoded...), e.Start)
+	place := b[from:] // the row and the start, which the event's arrows repeat
+	b = appendMicros(append(b, `,"dur":`...), e.Duration())
+	if args := f.deriver.Args(p, i, !domainIsCategory); len(args) > 0 {
+		b = f.appendArgs(b, args)
+	}
+	b = append(b, '}')
+	arrows := p.Arrows(i)
+	for j := range arrows {
+		b = f.appendArrow(b, e, &arrows[j], place)
+	}
+	return b
+}
+
+// appendArrow writes one end of an arrow. It must follow its slice, or Perfetto
+// v47 binds it to the slice before.
+func (f *format) appendArrow(b []byte, e *event.Event, a *event.Arrow, place []byte) []byte {
+	if pointsBack(e, a) {
+		if a.Out {
+			f.backward.Add(1)
+		}
+		return b
+	}
+	target := e.Kind
+	if a.Out {
+		b, target = append(b, ",\n"+`{"ph":"s","id":`...), a.Kind
+	} else {
+		b = append(b, ",\n"+`{"ph":"f","bp":"e","id":`...)
+	}
+	b = appendUint(b, a.ID)
+	if target.IsOperation() {
+		b = append(b, `,"cat":"`+dialect.LaunchFlow+`","name":"`+dialect.LaunchFlow...)
+	} else {
+		b = append(b, `,"cat":"flow","name":"flow`...)
+	}
+	return append(append(b, place...), '}')
+}
+
+func pointsBack(e *event.Event, a *event.Arrow) bool {
+	if a.Out {
+		return a.Start < e.Start
+	}
+	return e.Start < a.Start
+}
+
+func (f *format) appendArgs(b []byte, args event.Args) []byte {
+	b = append(b, `,"args":{`...)
+	for arg := (event.Arg{}); len(args) > 0; b = append(b, ',') {
+		args = args.Next(&arg)
+		b = append(append(append(b, '"'), f.escaped[arg.Key]...), '"', ':')
+		switch arg.Type {
+		case event.IntArg:
+			b = appendInt(b, arg.Int)
+		case event.UintArg:
+			if uint64(arg.Int) <= math.MaxInt64 {
+				b = appendInt(b, arg.Int)
+			} else { // viewers would misread it as a number
+				b = append(appendUint(append(b, '"'), uint64(arg.Int)), '"')
+			}
+		case event.HexArg:
+			b = append(strconv.AppendUint(append(b, `"0x`...), uint64(arg.Int), 16), '"')
+		case event.BoolArg:
+			b = strconv.AppendBool(b, arg.Int != 0)
+		case event.NameArg:
+			b = append(append(append(b, '"'), f.escaped[arg.Int]...), '"')
+		case event.FloatArg:
+			b = appendFloat(b, arg.Float)
+		case event.TripleArg:
+			b = appendInt(append(b, '['), arg.Int)
+			b = appendInt(append(b, ','), arg.Y)
+			b = append(appendInt(append(b, ','), arg.Z), ']')
+		case event.TextArg:
+			b = append(appendEscaped(append(b, '"'), arg.Text), '"')
+		}
+	}
+	b[len(b)-1] = '}'
+	return b
+}

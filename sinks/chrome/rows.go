@@ -1,0 +1,83 @@
+package chrome
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
+)
+
+// rows maps our tree onto JSON's two levels. A process is a pid, and so is each
+// of its GPUs, sorted right behind it. Every lane is a tid.
+type rows struct {
+	trace   *event.Trace
+	numbers *timeline.Numbers
+	owners  map[ownerKey]*owner
+}
+
+type ownerKey struct {
+	process event.ProcessID
+	group   event.GroupID
+}
+
+// An owner is a pid.
+type owner struct {
+	pid  int64
+	tids *timeline.IDs
+}
+
+// sortedLanes is the room between two tracks in the order of threads.
+const sortedLanes = 1000
+
+func (r *rows) Describe(head []byte, row *timeline.Row) []byte {
+	track := &r.trace.Tracks[row.Track]
+	head, o := r.owner(head, ownerKey{track.Process, track.Group})
+	name := r.trace.TrackName(row.Track)
+	if track.Role == event.CounterTrack {
+		row.Encoded = fmt.Appendf(nil, `","name":"%s","pid":%d,"ts":`, escape(name), o.pid)
+		return head
+	}
+	tid := r.numbers.TID[row.Track]
+	if row.Lane > 0 {
+		tid, name = o.tids.Take(0), name+" #"+strconv.Itoa(row.Lane+1)
+	} else if tid == 0 {
+		tid = o.tids.Take(track.ID)
+	}
+	row.Encoded = fmt.Appendf(nil, `","pid":%d,"tid":%d,"ts":`, o.pid, tid)
+	return describe(head, "thread", o.pid, tid, name, r.numbers.TrackRank[row.Track]*sortedLanes+min(row.Lane, sortedLanes-1))
+}
+
+func (r *rows) owner(head []byte, key ownerKey) ([]byte, *owner) {
+	if o, ok := r.owners[key]; ok {
+		return head, o
+	}
+	o := &owner{r.numbers.PID[key.process], &r.numbers.FreeTIDs[key.process]}
+	name, order := r.trace.ProcessName(key.process), int(key.process)*len(r.trace.Groups)
+	if key.group != 0 {
+		head, _ = r.owner(head, ownerKey{process: key.process})
+		o = r.groupOwner(key.group, o.pid)
+		order += r.numbers.GroupRank[key.group]
+		if len(r.trace.Processes) > 1 {
+			name = r.trace.GroupName(key.group) + " of " + name
+		} else {
+			name = r.trace.GroupName(key.group)
+		}
+	}
+	r.owners[key] = o
+	return describe(head, "process", o.pid, 0, name, order), o
+}
+
+// groupOwner numbers a group just above its process, since some viewers sort by pid.
+func (r *rows) groupOwner(g event.GroupID, processPID int64) *owner {
+	o := &owner{r.numbers.FreePIDs.Take(processPID + 1 + int64(max(r.trace.Groups[g].Device, 0))), &timeline.IDs{}}
+	o.tids.Claim(o.pid)
+	return o
+}
+
+// describe appends the two events that name and order a process or a thread.
+func describe(b []byte, what string, pid, tid int64, name string, order int) []byte {
+	const start = ",\n" + `{"ph":"M","name":"%s_%s","pid":%d,"tid":%d,"args":`
+	b = fmt.Appendf(b, start+`{"name":"%s"}}`, what, "name", pid, tid, escape(name))
+	return fmt.Appendf(b, start+`{"sort_index":%d}}`, what, "sort_index", pid, tid, order)
+}

@@ -1,0 +1,173 @@
+// Package cuda makes events of the records that nvprof and Nsight Systems both
+// take from CUPTI. Their tables share most column names.
+package cuda
+
+import (
+	"strconv"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/memo"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
+	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
+)
+
+// U32 undoes the sign extension with which nvprof stores unsigned 32-bit fields.
+func U32(v int64) int64 { return int64(uint32(v)) }
+
+// Work is the columns that every table of GPU operations has.
+type Work struct {
+	sqlite.Span
+	DeviceID, ContextID, StreamID int64
+	CorrelationID                 int64
+	GraphID, GraphNodeID          int64
+}
+
+// Launch is the columns that say how a kernel was launched.
+type Launch struct {
+	GridX, GridY, GridZ          int64
+	BlockX, BlockY, BlockZ       int64
+	ClusterX, ClusterY, ClusterZ int64
+	RegistersPerThread           int64
+	StaticSharedMemory           int64
+	DynamicSharedMemory          int64
+	LocalMemoryPerThread         int64
+}
+
+// Copy is the columns of a copy. The two devices are those of a peer-to-peer copy.
+type Copy struct {
+	Bytes, CopyKind          int64
+	SrcKind, DstKind         sqlite.NullInt
+	SrcDeviceID, DstDeviceID sqlite.NullInt
+}
+
+// Set is the columns of a memset.
+type Set struct {
+	Bytes, Value int64
+	MemoryKind   sqlite.NullInt `sql:"memoryKind|memKind"`
+}
+
+// An Emitter records CUDA's GPU operations.
+type Emitter struct {
+	*event.Recorder
+	Keys gpu.Keys
+
+	memoryKinds                   []string
+	cluster, dynamic, localMemory event.StringID
+	streams                       *memo.Memo[streamKey, event.TrackID]
+	copies                        *memo.Memo[copyKey, copyNames]
+	sets                          *memo.Memo[sqlite.NullInt, setNames]
+}
+
+type streamKey struct{ process, device, stream int64 }
+
+type copyKey struct {
+	direction int64
+	from, to  sqlite.NullInt
+}
+
+type copyNames struct{ event, direction, from, to event.StringID }
+
+type setNames struct{ event, memory event.StringID }
+
+// NewEmitter returns an emitter. memoryKinds names the kinds of memory by their
+// numbers, on which the two profilers differ.
+func NewEmitter(rec *event.Recorder, memoryKinds []string) *Emitter {
+	e := &Emitter{
+		Recorder: rec, Keys: gpu.NewKeys(rec.Trace), memoryKinds: memoryKinds,
+		cluster: rec.Intern("cluster"), dynamic: rec.Intern("dynamic shared memory"),
+		localMemory: rec.Intern("local memory per thread"),
+	}
+	e.streams = memo.New(func(k streamKey) event.TrackID {
+		return rec.Stream(rec.GPU(event.ProcessID(k.process), int(k.device)), k.stream)
+	})
+	e.copies, e.sets = memo.New(e.nameCopy), memo.New(e.nameSet)
+	return e
+}
+
+// Operation writes the arguments that all operations have, and returns the event
+// for w.Emit.
+func (e *Emitter) Operation(p event.ProcessID, w *Work, kind event.Kind, name event.StringID) event.Event {
+	device, stream := U32(w.DeviceID), U32(w.StreamID)
+	e.Args.Int(e.Keys.Device, device)
+	e.Args.Int(e.Keys.Context, U32(w.ContextID))
+	e.Args.Int(e.Keys.Stream, stream)
+	if w.GraphID != 0 {
+		e.Args.Int(e.Keys.Graph, U32(w.GraphID))
+	}
+	if w.GraphNodeID != 0 {
+		e.Args.Int(e.Keys.GraphNode, w.GraphNodeID)
+	}
+	track := e.streams.Get(streamKey{int64(p), device, stream})
+	return event.Event{Kind: kind, Name: name, Track: track, Correlation: uint64(U32(w.CorrelationID))}
+}
+
+// Kernel is Operation for a kernel.
+func (e *Emitter) Kernel(p event.ProcessID, w *Work, l *Launch, name event.StringID) event.Event {
+	kernel := e.Operation(p, w, event.Kernel, name)
+	e.Args.Triple(e.Keys.Grid, l.GridX, l.GridY, l.GridZ)
+	e.Args.Triple(e.Keys.Block, l.BlockX, l.BlockY, l.BlockZ)
+	e.Args.Int(e.Keys.Registers, l.RegistersPerThread)
+	e.Args.Int(e.Keys.SharedMemory, l.StaticSharedMemory+l.DynamicSharedMemory)
+	if l.DynamicSharedMemory != 0 {
+		e.Args.Int(e.dynamic, l.DynamicSharedMemory)
+	}
+	if l.LocalMemoryPerThread != 0 {
+		e.Args.Int(e.localMemory, l.LocalMemoryPerThread)
+	}
+	if l.ClusterX != 0 {
+		e.Args.Triple(e.cluster, l.ClusterX, l.ClusterY, l.ClusterZ)
+	}
+	return kernel
+}
+
+// Memcpy is Operation for a copy.
+func (e *Emitter) Memcpy(p event.ProcessID, w *Work, c *Copy) event.Event {
+	names := e.copies.Get(copyKey{c.CopyKind, c.SrcKind, c.DstKind})
+	op := e.Operation(p, w, event.Memcpy, names.event)
+	e.Args.Name(e.Keys.Direction, names.direction)
+	e.Args.Name(e.Keys.From, names.from)
+	e.Args.Name(e.Keys.To, names.to)
+	if c.SrcDeviceID != sqlite.Null && c.DstDeviceID != sqlite.Null {
+		e.Args.Int(e.Keys.FromDevice, int64(c.SrcDeviceID))
+		e.Args.Int(e.Keys.ToDevice, int64(c.DstDeviceID))
+	}
+	return Sized(op, c.Bytes)
+}
+
+// Memset is Operation for a memset.
+func (e *Emitter) Memset(p event.ProcessID, w *Work, s *Set) event.Event {
+	names := e.sets.Get(s.MemoryKind)
+	op := e.Operation(p, w, event.Memset, names.event)
+	e.Args.Name(e.Keys.MemoryKind, names.memory)
+	e.Args.Int(e.Keys.Value, U32(s.Value))
+	return Sized(op, s.Bytes)
+}
+
+// Graph is Operation for a graph launch that was traced as a whole.
+func (e *Emitter) Graph(p event.ProcessID, w *Work) event.Event {
+	return e.Operation(p, w, event.Graph, e.Intern("Graph "+strconv.FormatInt(U32(w.GraphID), 10)))
+}
+
+// Sized returns e with a number of bytes.
+func Sized(e event.Event, bytes int64) event.Event {
+	e.Value, e.Flags = float64(uint64(bytes)), e.Flags|event.Sized
+	return e
+}
+
+// MemoryKind names a kind of memory.
+func (e *Emitter) MemoryKind(kind sqlite.NullInt) string {
+	if kind == sqlite.Null {
+		return "Unknown"
+	}
+	return Label(e.memoryKinds, int64(kind), "Kind")
+}
+
+func (e *Emitter) nameCopy(k copyKey) copyNames {
+	direction, from, to := Label(directions, k.direction, "Kind"), e.MemoryKind(k.from), e.MemoryKind(k.to)
+	return copyNames{e.Intern(gpu.CopyName(direction, from, to)), e.Intern(direction), e.Intern(from), e.Intern(to)}
+}
+
+func (e *Emitter) nameSet(kind sqlite.NullInt) setNames {
+	memory := e.MemoryKind(kind)
+	return setNames{e.Intern("Memset (" + memory + ")"), e.Intern(memory)}
+}

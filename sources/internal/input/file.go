@@ -1,0 +1,110 @@
+// Package input gives sources the bytes of a file, wherever they come from and
+// however they are compressed.
+package input
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/spill"
+)
+
+// An Env is what reading an input may use, and when it must stop.
+type Env struct {
+	Context context.Context
+	// TempDir is the folder for temporary files. Empty means the system's.
+	TempDir string
+	// Budget is for a source that must sort something of its own.
+	Budget *spill.Budget
+}
+
+// headSize is how much of a file is enough to recognise it.
+const headSize = 16 << 10
+
+// A File is an input that can be read any number of times. It holds no open
+// file between reads, so there may be thousands.
+type File struct {
+	*Env
+	// Name is what the user calls it.
+	Name string
+	// Head is the start of its content, after decompression.
+	Head []byte
+	// Size is its stored size.
+	Size int64
+
+	path        string
+	compression *compression
+	scratch     string // the folder of its temporary files, once it has any
+}
+
+// Open looks at the start of a file. The path "-" is standard input.
+func Open(env *Env, path string) (*File, error) {
+	f := &File{Env: env, Name: path, path: path}
+	if path == "-" {
+		f.Name = "standard input"
+	}
+	if err := f.open(); err != nil {
+		f.Close()
+		return nil, fault.In(f.Name, err)
+	}
+	return f, nil
+}
+
+func (f *File) open() error {
+	if err := f.makeSeekable(); err != nil {
+		return err
+	}
+	if err := f.readHead(); err != nil {
+		return err
+	}
+	if f.compression = compressionOf(f.Head); f.compression != nil {
+		if err := f.readHead(); err != nil {
+			return err
+		}
+	}
+	if len(f.Head) == 0 {
+		return errors.New("the file is empty")
+	}
+	return nil
+}
+
+// makeSeekable copies a pipe into a temporary file.
+func (f *File) makeSeekable() (err error) {
+	if f.path != "-" {
+		info, err := os.Stat(f.path)
+		if err != nil {
+			return fault.Cause(err)
+		}
+		if info.Mode().IsRegular() {
+			f.Size = info.Size()
+			return nil
+		}
+	}
+	pipe := &lazyPipe{path: f.path}
+	if f.path, err = f.Spool(interruptible(f.Context, pipe)); err != nil {
+		return err
+	}
+	f.Size = pipe.size
+	return nil
+}
+
+func (f *File) readHead() error {
+	r, err := f.Reader()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	f.Head, err = io.ReadAll(io.LimitReader(r, headSize))
+	return err
+}
+
+// Close removes the file's temporary copies.
+func (f *File) Close() {
+	if f.scratch != "" {
+		_ = os.RemoveAll(f.scratch) // there is no one to tell, and nothing else to try
+		f.scratch = ""
+	}
+}

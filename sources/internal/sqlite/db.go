@@ -1,0 +1,165 @@
+// Package sqlite scans the tables of a profiler's database into structs.
+//
+// nvprof, Nsight Systems and rocpd are all tables of timed rows. A source
+// describes a table by a struct, whose fields name the columns, and a function
+// that makes an event of a row.
+package sqlite
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A DB is a database that is open for reading. Nothing is written to its file,
+// and no file is created beside it.
+type DB struct {
+	uri    string
+	tables []string
+	exists map[string]bool
+
+	// Progress, if set, is called after each chunk of a scan with the rows read
+	// and expected so far. Its error ends the scan.
+	Progress func(done, total int64) error
+	done     int64
+	expected int64
+	scanned  map[string]bool
+
+	mu   sync.Mutex
+	idle []*conn
+}
+
+// Open opens the database at path. It ignores any journal beside the file.
+func Open(path string) (*DB, error) {
+	if err := checkLength(path); err != nil {
+		return nil, err
+	}
+	uri, err := fileURI(path)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{uri: uri + "?immutable=1", exists: map[string]bool{}, scanned: map[string]bool{}}
+	// A view or a virtual table is a program, which need never end.
+	const tables = `sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`
+	err = selectAll(db, "name", tables, func(r *struct{ Name []byte }) {
+		db.tables = append(db.tables, string(r.Name))
+		db.exists[strings.ToLower(string(r.Name))] = true
+	})
+	if err != nil {
+		db.Close()
+		return nil, err
+	}
+	slices.Sort(db.tables)
+	return db, nil
+}
+
+// Recover applies the journal or write-ahead log beside the database at path.
+// It changes these files, so they must be copies.
+func Recover(path string) error {
+	uri, err := fileURI(path)
+	if err != nil {
+		return err
+	}
+	c, err := connect(uri, true)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	return c.exec("SELECT count(*) FROM sqlite_master; PRAGMA journal_mode = DELETE")
+}
+
+func fileURI(path string) (string, error) {
+	abs, err := filepath.Abs(path)
+	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(abs)}).String(), err
+}
+
+// Close closes the database.
+func (db *DB) Close() {
+	for _, c := range db.idle {
+		c.close()
+	}
+	db.idle = nil
+}
+
+// take returns a connection for the caller alone, until it calls give.
+func (db *DB) take() (*conn, error) {
+	db.mu.Lock()
+	if last := len(db.idle) - 1; last >= 0 {
+		defer db.mu.Unlock()
+		c := db.idle[last]
+		db.idle = db.idle[:last]
+		return c, nil
+	}
+	db.mu.Unlock()
+	c, err := connect(db.uri, false)
+	if err != nil {
+		return nil, err
+	}
+	// A scan reads each page once, so a small cache serves as well as a large
+	// one and stays in the processor's own.
+	if err := c.exec("PRAGMA trusted_schema = OFF; PRAGMA cache_size = 32"); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (db *DB) give(c *conn) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.idle = append(db.idle, c)
+}
+
+// Tables returns the names of the real tables, sorted.
+func (db *DB) Tables() []string { return db.tables }
+
+// Has reports whether the database has a real table of this name.
+func (db *DB) Has(table string) bool { return db.exists[strings.ToLower(table)] }
+
+// Unscanned returns the tables that no scan has been asked for.
+func (db *DB) Unscanned() []string {
+	return slices.DeleteFunc(slices.Clone(db.tables), func(t string) bool { return db.scanned[strings.ToLower(t)] })
+}
+
+// Columns returns the set of a table's stored columns, in lower case.
+func (db *DB) Columns(table string) (map[string]bool, error) {
+	columns := map[string]bool{}
+	from := "pragma_table_info('" + strings.ReplaceAll(table, "'", "''") + "')"
+	err := selectAll(db, "name", from, func(r *struct{ Name []byte }) { columns[strings.ToLower(string(r.Name))] = true })
+	return columns, err
+}
+
+// Count returns the number of rows in a table, or 0 if there is no such table.
+func (db *DB) Count(table string) (n int64, err error) {
+	if db.Has(table) {
+		from := "(SELECT count(*) AS n FROM " + quote(table) + ")"
+		err = selectAll(db, "n", from, func(r *struct{ N int64 }) { n = r.N })
+	}
+	return n, inTable(table, err)
+}
+
+// Expect adds the rows of tables to the total that Progress is given.
+func (db *DB) Expect(tables ...string) {
+	for _, table := range tables {
+		if !db.Has(table) {
+			continue
+		}
+		// A fault here is the scan's to report.
+		if first, last, err := db.rowIDs(table, minRowID); err == nil && first <= last {
+			db.expected += min(max(last-first+1, 0), 1<<40)
+		}
+	}
+}
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func inTable(table string, err error) error {
+	if errors.Is(err, errDamaged) {
+		return fmt.Errorf("%w, in table %s", err, table)
+	}
+	return err
+}

@@ -1,0 +1,130 @@
+package sqlite
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/parallel"
+)
+
+// chunkRows is the number of row ids that one call into C covers.
+const chunkRows = 4096
+
+const minRowID = math.MinInt64
+
+// Scan calls each with every row of a table, in row id order, one at a time.
+// A table that does not exist has no rows. The row is valid during the call only.
+//
+// Each field of Row is an int64, NullInt, float64 or []byte, or a struct of such
+// fields. It is read from the column of its name, in any letter case. The tag
+// `sql:"a|b,required"` gives other names, of which the first that exists is
+// read. A column that is not required may be absent, and then reads as NULL:
+// zero, Null or no bytes.
+func Scan[Row any](db *DB, table string, each func(*Row)) error {
+	db.scanned[strings.ToLower(table)] = true
+	if !db.Has(table) {
+		return nil
+	}
+	return inTable(table, scan(db, table, each))
+}
+
+func scan[Row any](db *DB, table string, each func(*Row)) error {
+	first, last, err := db.rowIDs(table, minRowID)
+	if err != nil || first > last {
+		return err
+	}
+	q, err := rowQuery[Row](db, table)
+	if err != nil {
+		return err
+	}
+	s := scanner[Row]{db, q, each}
+	if chunkEnd(first) >= last {
+		only := chunk[Row]{first: first}
+		s.read(&only)
+		defer s.release(&only)
+		return s.deliver(&only)
+	}
+
+	var held []*chunk[Row]
+	chunks := parallel.NewOrdered(s.read, s.deliver)
+	for err == nil && first <= last {
+		err = chunks.Submit(func(c *chunk[Row]) {
+			if !c.listed {
+				c.listed, held = true, append(held, c)
+			}
+			c.first = first
+		})
+		if err != nil || chunkEnd(first) >= last {
+			break
+		}
+		// Row ids can have gaps of any size, so ask where the next one is.
+		from := chunkEnd(first) + 1
+		if first, _, err = db.rowIDs(table, from); err == nil && first < from {
+			err = errDamaged
+		}
+	}
+	err = cmp.Or(chunks.Close(), err)
+	for _, c := range held {
+		s.release(c)
+	}
+	return err
+}
+
+func chunkEnd(first int64) int64 { return min(first, math.MaxInt64-chunkRows+1) + chunkRows - 1 }
+
+// rowIDs returns a table's first row id that is at least from, and its last.
+// If there is none, first is above last.
+func (db *DB) rowIDs(table string, from int64) (first, last int64, err error) {
+	first, last = math.MaxInt64, math.MinInt64
+	rows := "(SELECT _rowid_ AS id FROM " + quote(table) + " NOT INDEXED WHERE _rowid_ >= ?1 ORDER BY _rowid_"
+	err = selectFrom(db, "a.id, b.id", rows+" LIMIT 1) a, "+rows+" DESC LIMIT 1) b", from,
+		func(r *struct{ First, Last int64 }) { first, last = r.First, r.Last })
+	return first, last, err
+}
+
+// A chunk is a range of row ids, read through a connection of its own.
+type chunk[Row any] struct {
+	conn   *conn
+	listed bool
+	first  int64
+	rows   []Row
+	err    error
+}
+
+type scanner[Row any] struct {
+	db    *DB
+	query query
+	each  func(*Row)
+}
+
+func (s scanner[Row]) read(c *chunk[Row]) {
+	if c.conn == nil {
+		if c.conn, c.err = s.db.take(); c.err != nil {
+			return
+		}
+	}
+	c.rows = nil // the collector must not see C's memory move
+	c.rows, c.err = read[Row](c.conn, s.query, c.first, chunkEnd(c.first), chunkRows)
+}
+
+func (s scanner[Row]) deliver(c *chunk[Row]) error {
+	if c.err != nil {
+		return c.err
+	}
+	for i := range c.rows {
+		s.each(&c.rows[i])
+	}
+	if s.db.Progress == nil {
+		return nil
+	}
+	s.db.done += int64(len(c.rows))
+	return s.db.Progress(s.db.done, s.db.expected)
+}
+
+func (s scanner[Row]) release(c *chunk[Row]) {
+	if c.conn != nil {
+		s.db.give(c.conn)
+	}
+	c.conn, c.rows = nil, nil
+}

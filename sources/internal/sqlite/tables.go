@@ -1,0 +1,89 @@
+package sqlite
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+)
+
+// A Table is a table's name and what to do with its rows.
+type Table struct {
+	name string
+	scan func(*DB) error
+}
+
+// Rows describes a table whose rows go to each, as in [Scan].
+func Rows[Row any](name string, each func(*Row)) Table {
+	return Table{name, func(db *DB) error { return Scan(db, name, each) }}
+}
+
+// ScanAll scans tables in turn. The rows of a table that lacks a required column
+// are counted as a loss of the input.
+func (db *DB) ScanAll(in *event.Input, tables ...Table) error {
+	for _, t := range tables {
+		err := t.scan(db)
+		if missing, ok := errors.AsType[*MissingColumnError](err); ok {
+			var n int64
+			n, err = db.Count(t.name)
+			in.Lose(fmt.Sprintf("rows of table %s, which has no column %s", t.name, missing.Column), n)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Names returns the names of tables.
+func Names(tables []Table) []string {
+	names := make([]string, len(tables))
+	for i, t := range tables {
+		names[i] = t.name
+	}
+	return names
+}
+
+// AccountForRest counts the rows of every table that was not scanned. A table
+// with times is a loss unless known says that it is not drawn on purpose.
+func (db *DB) AccountForRest(in *event.Input, known func(table string) bool) error {
+	for _, table := range db.Unscanned() {
+		n, err := db.Count(table)
+		if err != nil {
+			return err
+		}
+		if n == 0 {
+			continue
+		}
+		columns, err := db.Columns(table)
+		if err != nil {
+			return err
+		}
+		if timed := columns["start"] || columns["timestamp"]; timed && !known(table) {
+			in.Lose("rows of the unknown table "+table, n)
+		} else {
+			in.Skip(table, n)
+		}
+	}
+	return nil
+}
+
+// A Span is the two columns of time that most tables have.
+type Span struct {
+	Start NullInt `sql:",required"`
+	End   NullInt `sql:",required"`
+}
+
+// Emit records e with the span's times. A row without them is a loss: start and
+// end are both 0 when the profiler collected none.
+func (s Span) Emit(rec *event.Recorder, e event.Event) {
+	if s.Start == Null || s.End == Null || s.Start == 0 && s.End == 0 {
+		rec.Drop(e.Kind.String() + " records with no timestamps")
+		return
+	}
+	e.Start, e.End = int64(s.Start), int64(s.End)
+	rec.Emit(e)
+}
+
+// Instant returns the span of a point in time.
+func Instant(t NullInt) Span { return Span{t, t} }

@@ -1,0 +1,151 @@
+package nvprof
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
+	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
+)
+
+// IsBinary reports whether a file is in the format that nvprof wrote before CUDA 7.
+func IsBinary(head []byte) bool { return bytes.HasPrefix(head, []byte{0, 4, 0, 0, 4, 0, 0, 0}) }
+
+// ErrBinary refuses that format.
+var ErrBinary = errors.New("the profile is in nvprof's old binary format, which cannot be converted; " +
+	"record it again with a newer nvprof, or print it with nvprof -i FILE --print-gpu-trace")
+
+// IsVisual reports whether a file was saved by the Visual Profiler.
+func IsVisual(head []byte) bool {
+	head = bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\xef\xbb\xbf")), " \t\r\n")
+	if !bytes.HasPrefix(head, []byte("<")) {
+		return false
+	}
+	for d := newXMLDecoder(bytes.NewReader(head)); ; {
+		token, err := d.RawToken()
+		if root, ok := token.(xml.StartElement); ok || err != nil {
+			return root.Name.Local == "session"
+		}
+	}
+}
+
+func newXMLDecoder(r io.Reader) *xml.Decoder {
+	d := xml.NewDecoder(r)
+	// All that we read is ASCII, in any encoding that a file may declare.
+	d.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	return d
+}
+
+// ReadVisual emits the events of the database inside a Visual Profiler file.
+func ReadVisual(f *input.File, rec *event.Recorder) error {
+	r, err := f.Reader()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	var u unwrapper
+	path, err := f.Unpack(func(w io.Writer) error { return u.unwrap(r, w) })
+	if err != nil {
+		return err
+	}
+	if u.pieces == 0 {
+		return errors.New("the Visual Profiler saved only its settings here, and no timeline; generate the timeline, then save again")
+	}
+	db, err := sqlite.Open(path)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := read(f, db, rec, "Visual Profiler file around an nvprof database"); err != nil {
+		return err
+	}
+	rec.Input.Skip("databases of analysis runs", u.analyses)
+	rec.Input.Lose("further timelines, each a whole database", max(u.timelines-1, 0))
+	return nil
+}
+
+// An unwrapper extracts the timeline's database. It is the text of a pdm
+// element, or of the split elements in one, each base64 of its own gzip stream.
+type unwrapper struct {
+	path                        []string // of the element being read
+	text                        []byte
+	pieces, timelines, analyses int64
+}
+
+func (u *unwrapper) unwrap(r io.Reader, w io.Writer) error {
+	for d := newXMLDecoder(r); ; {
+		token, err := d.Token()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+			if syntax.Msg == "unexpected EOF" {
+				return fmt.Errorf("the Visual Profiler file is cut short at line %d", syntax.Line)
+			}
+			return fmt.Errorf("the Visual Profiler file is damaged at line %d: %s", syntax.Line, syntax.Msg)
+		}
+		if err == nil {
+			err = u.take(token, w)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (u *unwrapper) take(token xml.Token, w io.Writer) error {
+	const maxDepth = 256
+	switch token := token.(type) {
+	case xml.StartElement:
+		if u.path = append(u.path, token.Name.Local); len(u.path) > maxDepth {
+			return fmt.Errorf("the XML nests more than %d deep", maxDepth)
+		}
+		if token.Name.Local == "pdm" && u.inAnalysis() {
+			u.analyses++
+		} else if token.Name.Local == "pdm" {
+			u.timelines++
+		}
+	case xml.CharData:
+		if u.timelines == 1 && slices.Contains(u.path, "pdm") && !u.inAnalysis() {
+			u.text = append(u.text, bytes.Join(bytes.Fields(token), nil)...)
+		}
+	case xml.EndElement:
+		u.path = u.path[:len(u.path)-1]
+		if len(u.text) > 0 {
+			return u.writePiece(w)
+		}
+	}
+	return nil
+}
+
+func (u *unwrapper) inAnalysis() bool { return slices.Contains(u.path, "analysispdm") }
+
+func (u *unwrapper) writePiece(w io.Writer) error {
+	u.pieces++
+	piece, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(u.text)))
+	if err == nil && u.pieces == 1 {
+		head := make([]byte, len(sqlite.Magic))
+		if _, err = io.ReadFull(piece, head); err == nil && IsBinary(head) {
+			return ErrBinary
+		}
+		if err == nil {
+			_, err = w.Write(head)
+		}
+	}
+	if err == nil {
+		_, err = io.Copy(w, piece)
+	}
+	if err != nil {
+		return fmt.Errorf("the Visual Profiler file is damaged in piece %d of its database: %w", u.pieces, err)
+	}
+	u.text = u.text[:0]
+	return nil
+}
