@@ -29,9 +29,10 @@ type Source interface {
 type Sink interface {
 	// Begin comes first, once every table of the trace is complete.
 	Begin(t *event.Trace) error
-	// Write takes the next events. They come by start, then longest first, then
-	// by kind, and otherwise in an order that depends only on the input. The sink
-	// must neither change the batch nor keep it.
+	// Write takes the next events. They come by start. Of those that start
+	// together GPU operations come last, and otherwise the longest first, then by
+	// kind, then in an order that depends only on the input. The sink must neither
+	// change the batch nor keep it.
 	Write(b *event.Batch) error
 	// End completes the output. It may add to the trace's warnings.
 	End() error

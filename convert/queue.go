@@ -61,11 +61,16 @@ func arrowsIn(tail []byte, n int) []event.Arrow {
 	return unsafe.Slice((*event.Arrow)(unsafe.Pointer(&tail[0])), n)
 }
 
-// byTime orders by start, then longest first, then by kind.
+// byTime is the order that sinks are promised. An operation that starts at the
+// same instant as its call must follow it, or viewers reverse or lose the arrow.
 func byTime(q *queued) spill.Key {
-	const kindBits = 5
-	const longest = 1<<(64-kindBits) - 1 // 18 years
-	return spill.Key{Hi: spill.Signed(q.Start), Lo: uint64(longest-min(q.Duration(), longest))<<kindBits | uint64(q.Kind)}
+	const kindBits = 4
+	const longest = 1<<(63-kindBits) - 1 // 18 years
+	key := spill.Key{Hi: spill.Signed(q.Start), Lo: uint64(longest-min(q.Duration(), longest))<<kindBits | uint64(q.Kind)}
+	if q.Kind.IsOperation() {
+		key.Lo |= 1 << 63
+	}
+	return key
 }
 
 // byCorrelation brings together the events of a process that share an id, the

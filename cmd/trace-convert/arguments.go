@@ -29,11 +29,11 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 			inputs, rest = append(inputs, rest[0]), rest[1:]
 			continue
 		}
-		n, err := flagLength(known, rest)
+		flag, n, err := readFlag(known, rest)
 		if err != nil {
 			return nil, err
 		}
-		line, rest = append(line, rest[:n]...), rest[n:]
+		line, rest = append(line, flag), rest[n:]
 	}
 	if verb == nil && len(inputs) > 0 {
 		if err := mistypedVerb(app, inputs[0]); err != nil {
@@ -59,33 +59,37 @@ func findVerb(app *cli.App, args []string) (*cli.Command, []string) {
 			}
 			break
 		}
-		n, _ := flagLength(known, args[i:])
+		_, n, _ := readFlag(known, args[i:])
 		i += max(n, 1)
 	}
 	return nil, args
 }
 
-// flagLength returns how many words the flag at the start of args takes up.
-func flagLength(known []cli.Flag, args []string) (int, error) {
-	written, _, hasValue := strings.Cut(args[0], "=")
+// readFlag returns the flag at the start of args as one word, and how many words
+// it took. It spells each flag one way, as the cli package refuses a mix.
+func readFlag(known []cli.Flag, args []string) (flag string, n int, err error) {
+	written, value, hasValue := strings.Cut(args[0], "=")
 	name := strings.TrimPrefix(written[1:], "-")
 	var names []string
 	for _, f := range known {
 		if names = append(names, f.Names()...); !slices.Contains(f.Names(), name) {
 			continue
 		}
-		if _, isSwitch := f.(*cli.BoolFlag); isSwitch || hasValue {
-			return 1, nil
+		flag = "--" + f.Names()[0]
+		switch _, isSwitch := f.(*cli.BoolFlag); {
+		case hasValue:
+			return flag + "=" + value, 1, nil
+		case isSwitch:
+			return flag, 1, nil
+		case len(args) < 2:
+			return "", 0, usagef("%s needs a value", written)
 		}
-		if len(args) < 2 {
-			return 0, usagef("%s needs a value", written)
-		}
-		return 2, nil
+		return flag + "=" + args[1], 2, nil
 	}
 	if like := closest(name, names); like != "" {
-		return 0, usagef("unknown flag %s; did you mean --%s?", written, like)
+		return "", 0, usagef("unknown flag %s; did you mean --%s?", written, like)
 	}
-	return 0, usagef("unknown flag %s; --help lists the flags", written)
+	return "", 0, usagef("unknown flag %s; --help lists the flags", written)
 }
 
 // mistypedVerb reports a first input that is no file and looks like a verb.

@@ -62,7 +62,7 @@ type sheet struct{ strings.Builder }
 
 func (s *sheet) add(label string, texts ...string) {
 	for _, text := range texts {
-		fmt.Fprintf(s, "%-10s %s\n", label, human.Printable(text))
+		fmt.Fprintf(&s.Builder, "%-10s %s\n", label, human.Printable(text))
 		label = ""
 	}
 }

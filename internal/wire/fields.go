@@ -3,7 +3,7 @@
 // field, and would be ten times slower.
 package wire
 
-// Trace.
+// Packet is the one field of Trace.
 const Packet = 1
 
 // TracePacket.

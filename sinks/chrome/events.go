@@ -87,11 +87,20 @@ func (f *format) appendArrow(b []byte, e *event.Event, a *event.Arrow, place []b
 	return append(append(b, place...), '}')
 }
 
+// pointsBack reports whether an arrow's end comes before its start in the stream.
+// Viewers would find an end without a start.
 func pointsBack(e *event.Event, a *event.Arrow) bool {
-	if a.Out {
-		return a.Start < e.Start
+	if a.Start != e.Start {
+		return a.Out == (a.Start < e.Start)
 	}
-	return e.Start < a.Start
+	from, to := event.ArrowTo(e, 0), *a
+	if !a.Out {
+		from, to = to, from
+	}
+	if from.Kind.IsOperation() != to.Kind.IsOperation() {
+		return from.Kind.IsOperation()
+	}
+	return from.End < to.End || from.End == to.End && from.Kind >= to.Kind
 }
 
 func (f *format) appendArgs(b []byte, args event.Args) []byte {

@@ -39,10 +39,13 @@ func (r *rows) Describe(head []byte, row *timeline.Row) []byte {
 		return head
 	}
 	tid := r.numbers.TID[row.Track]
-	if row.Lane > 0 {
+	switch {
+	case row.Lane > 0:
 		tid, name = o.tids.Take(0), name+" #"+strconv.Itoa(row.Lane+1)
-	} else if tid == 0 {
+	case tid == 0:
 		tid = o.tids.Take(track.ID)
+	default:
+		name = r.numbers.ThreadName(r.trace, row.Track)
 	}
 	row.Encoded = fmt.Appendf(nil, `","pid":%d,"tid":%d,"ts":`, o.pid, tid)
 	return describe(head, "thread", o.pid, tid, name, r.numbers.TrackRank[row.Track]*sortedLanes+min(row.Lane, sortedLanes-1))

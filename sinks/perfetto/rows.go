@@ -36,7 +36,8 @@ func (r *rows) Describe(head []byte, row *timeline.Row) []byte {
 		d.Counter = &pb.CounterDescriptor{}
 	case track.Role == event.ThreadTrack && row.Lane == 0:
 		d = &pb.TrackDescriptor{ParentUuid: &parent, Thread: &pb.ThreadDescriptor{
-			Pid: new(int32(r.numbers.PID[track.Process])), Tid: new(r.numbers.TID[row.Track]), ThreadName: &name,
+			Pid: new(int32(r.numbers.PID[track.Process])), Tid: new(r.numbers.TID[row.Track]),
+			ThreadName: new(r.numbers.ThreadName(r.trace, row.Track)),
 		}}
 		r.threads[row.Track] = r.lastUUID + 1
 	case track.Role == event.ThreadTrack:

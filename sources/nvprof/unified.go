@@ -51,7 +51,8 @@ func (r *reader) unified(row *unifiedRow) {
 		label("cause", cuda.MigrationCauses)
 		if row.CounterKind == hostToDevice {
 			device = row.DstID
-		} else if row.CounterKind == deviceToDevice {
+		}
+		if row.CounterKind == deviceToDevice {
 			r.Args.Int(r.Keys.FromDevice, row.SrcID)
 			r.Args.Int(r.Keys.ToDevice, row.DstID)
 		}

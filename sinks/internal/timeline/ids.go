@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -85,6 +86,19 @@ func NewNumbers(t *event.Trace) *Numbers {
 		return cmp.Or(cmp.Compare(x.Role, y.Role), cmp.Compare(x.ID, y.ID))
 	})
 	return n
+}
+
+// ThreadName returns the name of a thread's first lane. Viewers print the tid
+// behind it, so the name has the real one only if the tid is not.
+func (n *Numbers) ThreadName(t *event.Trace, id event.TrackID) string {
+	track := &t.Tracks[id]
+	switch isReal := n.TID[id] == track.ID; {
+	case isReal && track.Name == 0:
+		return "Thread"
+	case !isReal && track.Name != 0:
+		return fmt.Sprintf("%s (thread %d)", t.TrackName(id), track.ID)
+	}
+	return t.TrackName(id)
 }
 
 // ranks returns each index's place in a stable sort.

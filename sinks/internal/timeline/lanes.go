@@ -37,7 +37,7 @@ func (l *lane) take(b box) bool {
 			return false
 		}
 	}
-	*l = append(open, b)
+	*l = append(*l, b)
 	return true
 }
 

@@ -1,0 +1,21 @@
+// Command generate writes a synthetic profile of a training loop.
+//
+//	go run ./golden/generate -events 1000000 nvprof big.nvvp
+package main
+
+import (
+	"flag"
+	"log"
+
+	"github.com/traceconvert/trace-convert/golden/internal/synth"
+)
+
+func main() {
+	training := synth.TrainingFlags(flag.CommandLine)
+	if flag.Parse(); flag.NArg() != 2 {
+		log.Fatal("usage: generate [flags] FORMAT PATH")
+	}
+	if err := synth.Write(flag.Arg(0), flag.Arg(1), training.Run()); err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,40 @@
+package golden
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/traceconvert/trace-convert/golden/internal/synth"
+)
+
+func matchesGolden(t *testing.T, name string, got []byte) {
+	t.Helper()
+	path := filepath.Join("testdata", "golden", name)
+	if *update {
+		require.NoError(t, os.WriteFile(path, got, 0o666))
+	}
+	require.Equal(t, string(contents(t, path)), string(got), "if the change is meant, run make golden")
+}
+
+func TestGoldenFiles(t *testing.T) {
+	t.Parallel()
+	for _, format := range []string{"nvprof"} {
+		t.Run(format, func(t *testing.T) {
+			input := filepath.Join(t.TempDir(), "synthetic")
+			require.NoError(t, synth.Write(format, input, synth.Training{Steps: 1, Layers: 1}.Run()))
+			c := converted(t, input)
+			for _, path := range c.paths {
+				matchesGolden(t, format+filepath.Ext(path), contents(t, path))
+			}
+		})
+	}
+}
+
+func TestBundledExampleIsTheGeneratedRun(t *testing.T) {
+	t.Parallel()
+	want := converted(t, nvprofFile(t, synth.Training{Steps: 3, Layers: 4}.Run()))
+	sameLines(t, want.SliceLines(), converted(t, "../examples/synthetic.nvvp").SliceLines(), "slices")
+}

@@ -1,0 +1,90 @@
+// Package golden tests trace-convert from the outside: on generated input, on
+// real profiles, and against real viewers.
+package golden
+
+import (
+	"bytes"
+	"flag"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files and the expected output in scripts")
+
+// program is the command, built for this run.
+var program string
+
+func TestMain(m *testing.M) {
+	// Property tests repeat exactly, unless -rapid.seed asks for other cases.
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
+	dir, err := os.MkdirTemp("", "trace-convert-test-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	program = filepath.Join(dir, "trace-convert")
+	if out, err := exec.Command("go", "build", "-o", program, "../cmd/trace-convert").CombinedOutput(); err != nil {
+		log.Panicf("%v\n%s", err, out)
+	}
+	m.Run()
+}
+
+// missing skips a test that needs something from outside. In CI it fails instead.
+func missing(t *testing.T, what string) {
+	t.Helper()
+	if os.Getenv("TRACE_CONVERT_REQUIRE_ALL") != "" {
+		t.Fatal("needs " + what)
+	}
+	t.Skip("needs " + what)
+}
+
+// shared returns a path in the folder that holds the corpus and the viewer.
+func shared(t *testing.T, path string) string {
+	t.Helper()
+	dir := os.Getenv("TRACE_CONVERT_SHARED")
+	if dir == "" {
+		dir = "../../shared"
+	}
+	full, err := filepath.Abs(filepath.Join(dir, path))
+	require.NoError(t, err)
+	if _, err := os.Stat(full); err != nil {
+		missing(t, path+", in the folder that TRACE_CONVERT_SHARED names")
+	}
+	return full
+}
+
+// eachFile runs a parallel subtest for each path in a corpus folder that matches a pattern.
+func eachFile(t *testing.T, dir string, patterns []string, test func(t *testing.T, path string)) {
+	t.Helper()
+	dir = shared(t, filepath.Join("corpus", dir))
+	for _, pattern := range patterns {
+		paths, err := filepath.Glob(filepath.Join(dir, pattern))
+		require.NoError(t, err)
+		require.NotEmpty(t, paths, pattern)
+		for _, path := range paths {
+			t.Run(path[len(dir)+1:], func(t *testing.T) {
+				t.Parallel()
+				test(t, path)
+			})
+		}
+	}
+}
+
+// command runs the program.
+func command(t *testing.T, args ...string) (stdout, stderr string, code int) {
+	t.Helper()
+	var out, errs bytes.Buffer
+	run := exec.Command(program, args...)
+	run.Stdout, run.Stderr = &out, &errs
+	if err := run.Run(); run.ProcessState == nil {
+		require.NoError(t, err)
+	}
+	return out.String(), errs.String(), run.ProcessState.ExitCode()
+}
