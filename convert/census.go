@@ -10,10 +10,10 @@ import (
 type census struct {
 	processes []processCensus
 	tracks    []trackCensus
-	// highestID is the highest correlation id or arrow id in any input.
-	highestID uint64
-	// hasArrows says that some input brought arrows of its own.
-	hasArrows bool
+	// The ids of arrows are, from low to high: correlation ids, the ids of the
+	// arrows that inputs hold, and fresh ones.
+	highestCorrelation, highestArrow uint64
+	hasInnerCalls                    bool
 }
 
 type processCensus struct {
@@ -51,10 +51,24 @@ func (c *census) count(t *event.Trace, it *item) {
 	case event.GPURange:
 		process.projected = true
 	}
-	c.highestID = max(c.highestID, it.Correlation)
+	c.highestCorrelation = max(c.highestCorrelation, it.Correlation)
+	c.hasInnerCalls = c.hasInnerCalls || it.Flags.Has(event.Inner)
 	for i := range it.arrows {
-		c.highestID, c.hasArrows = max(c.highestID, it.arrows[i].ID), true
+		c.highestArrow = max(c.highestArrow, it.arrows[i].ID)
+		it.arrows[i].ID |= heldArrow
 	}
+}
+
+// heldArrow marks the id of an arrow that an input holds, until the highest
+// correlation id is known.
+const heldArrow = 1 << 63
+
+// finalID returns an arrow's id as sinks see it.
+func (c *census) finalID(id uint64) uint64 {
+	if id&heldArrow != 0 {
+		return id&^heldArrow + c.highestCorrelation
+	}
+	return id
 }
 
 // span returns the earliest start and the time from there to the latest end.

@@ -48,7 +48,7 @@ type Job struct {
 	Sinks   []Sink
 
 	// Strict makes Run fail with ErrStrict, before it writes anything, if a
-	// timed record would be left out.
+	// timed record is damaged or would be left out.
 	Strict bool
 	// Memory is the number of bytes of events to hold before spilling to disk.
 	// Zero means 128 MiB. Distinct names and tracks come on top.
@@ -64,7 +64,7 @@ const defaultMemory = 128 << 20
 
 // ErrStrict is the error of a strict job whose inputs have losses. Run returns
 // it together with the report that lists them.
-var ErrStrict = errors.New("records would be left out")
+var ErrStrict = errors.New("records are damaged or would be left out")
 
 // Run reads each source once and writes every sink. If it fails before the
 // commits, no output appears. It closes neither sources nor sinks.
@@ -78,7 +78,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	if job.Strict && p.report.lost() {
 		return p.report, ErrStrict
 	}
-	for _, stage := range []func() error{p.closeUnclosed, p.link, p.project, p.foldStreams, p.deliver, p.commit} {
+	for _, stage := range []func() error{p.closeUnclosed, p.hoist, p.link, p.project, p.foldStreams, p.deliver, p.commit} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -94,6 +94,7 @@ type pipeline struct {
 	report   *Report
 	progress progress
 	census   census
+	budget   *spill.Budget
 
 	unclosed *queue // until the end of their input is known
 	unlinked *queue // by correlation id
@@ -108,6 +109,7 @@ func newPipeline(ctx context.Context, job Job) *pipeline {
 	return &pipeline{
 		job:      job,
 		trace:    trace,
+		budget:   budget,
 		report:   &Report{Trace: trace, Events: map[event.Kind]int64{}},
 		progress: progress{ctx: ctx, tell: job.Progress},
 		unclosed: newQueue(budget, byTime),

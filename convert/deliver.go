@@ -86,6 +86,7 @@ func (d *delivery) finish(it *item) {
 	for i := range it.arrows {
 		a := &it.arrows[i]
 		a.Start, a.End, a.Name = a.Start-origin, a.End-origin, cmp.Or(a.Name, d.unnamed)
+		a.ID = d.census.finalID(a.ID)
 		if a.Out {
 			d.report.Arrows++
 		}

@@ -11,7 +11,7 @@ import (
 // however late its work starts.
 func (p *pipeline) link() error {
 	p.progress.begin(linkShare)
-	l := linker{pipeline: p, freshID: p.census.highestID, clocks: newClockCheck(p.trace)}
+	l := linker{pipeline: p, freshID: p.census.highestCorrelation + p.census.highestArrow, clocks: newClockCheck(p.trace)}
 	var it item
 	for n := int64(0); p.unlinked.pop(&it); n++ {
 		l.take(&it)
@@ -91,7 +91,7 @@ func (l *linker) tie(op *item) {
 // arrowID returns the correlation id the first time, since tools for PyTorch
 // traces expect that, and otherwise an id above all that the inputs use.
 func (l *linker) arrowID(correlation uint64) uint64 {
-	if correlation != l.spentID && !l.census.hasArrows {
+	if correlation != l.spentID {
 		l.spentID = correlation
 		return correlation
 	}

@@ -5,7 +5,9 @@ import (
 	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/enclose"
+	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
@@ -37,7 +39,7 @@ func (p *pipeline) outlineRange(it *item) {
 
 func (p *pipeline) outlineCall(it *item) {
 	// A call with arrows of its own can come before its thread's ranges are read.
-	if !p.census.tracks[it.Track].hasRanges && !p.census.hasArrows {
+	if !p.census.tracks[it.Track].hasRanges && p.census.highestArrow == 0 {
 		return
 	}
 	var gpus [4]enclose.Work
@@ -46,23 +48,63 @@ func (p *pipeline) outlineCall(it *item) {
 	}
 }
 
+// An opened range knows its place among all ranges.
+type opened struct {
+	nth   uint64
+	label rangeLabel
+}
+
+type projection struct {
+	opened
+	work enclose.Work
+}
+
 // project adds, for each range and each GPU on which it launched work, a slice
 // from the first start to the last end of that work.
 func (p *pipeline) project() error {
 	p.progress.begin(projectShare)
-	threads := make([]enclose.Thread[rangeLabel], len(p.trace.Tracks))
-	emit := p.projector()
-	for n := 0; ; n++ {
+	// Ranges close from the inside out. Putting them back in the order of their
+	// opening keeps a parent around a child that has the very same work.
+	projections := spill.New(p.budget, func(r *projection) spill.Key { return spill.Key{Hi: r.nth} })
+	defer projections.Close()
+	err := p.sweepRanges(func(r opened, work []enclose.Work) {
+		for _, w := range work {
+			if w.GPU != 0 && !p.census.processes[p.trace.Groups[w.GPU].Process].projected {
+				projections.Put(projection{r, w})
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	operations, busy := p.trace.Intern("operations"), p.trace.Intern("gpu time (ns)")
+	rows := memo.New(func(g event.GroupID) event.TrackID {
+		return p.trace.GroupTrack(g, event.RangesTrack, dialect.RangesRow)
+	})
+	it := item{Event: &event.Event{Kind: event.GPURange}}
+	for r, _ := projections.Next(); r != nil; r, _ = projections.Next() {
+		it.Start, it.End, it.Track, it.Name, it.Domain = r.work.Start, r.work.End, rows.Get(r.work.GPU), r.label.name, r.label.domain
+		it.process, it.args = p.trace.Groups[r.work.GPU].Process, it.args[:0]
+		it.args.Int(operations, r.work.Operations)
+		it.args.Int(busy, r.work.Busy)
+		p.ordered.push(&it)
+	}
+	return projections.Close()
+}
+
+func (p *pipeline) sweepRanges(closed func(opened, []enclose.Work)) error {
+	threads := make([]enclose.Thread[opened], len(p.trace.Tracks))
+	for n := uint64(0); ; n++ {
 		o, _ := p.nesting.Next()
 		if o == nil {
 			break
 		}
 		thread := &threads[o.thread]
-		thread.Close(o.start, emit)
+		thread.Close(o.start, closed)
 		if o.isCall() {
 			thread.Credit(o.end, o.work)
 		} else {
-			thread.Open(o.label, o.end)
+			thread.Open(opened{n, o.label}, o.end)
 		}
 		if n%progressInterval == 0 {
 			if err := cmp.Or(p.err(), p.progress.step(0, 1)); err != nil {
@@ -71,36 +113,7 @@ func (p *pipeline) project() error {
 		}
 	}
 	for i := range threads {
-		threads[i].Close(math.MaxInt64, emit)
+		threads[i].Close(math.MaxInt64, closed)
 	}
 	return p.nesting.Close()
-}
-
-// projector returns the function that emits the projections of a closed range.
-func (p *pipeline) projector() func(rangeLabel, []enclose.Work) {
-	var (
-		operations = p.trace.Intern("operations")
-		busy       = p.trace.Intern("gpu time (ns)")
-		rows       = map[event.GroupID]event.TrackID{}
-		projected  = item{Event: &event.Event{Kind: event.GPURange}}
-	)
-	return func(label rangeLabel, work []enclose.Work) {
-		for _, w := range work {
-			process := p.trace.Groups[w.GPU].Process
-			if w.GPU == 0 || p.census.processes[process].projected {
-				continue
-			}
-			row, ok := rows[w.GPU]
-			if !ok {
-				row = p.trace.GroupTrack(w.GPU, event.RangesTrack, "Ranges")
-				rows[w.GPU] = row
-			}
-			e := projected.Event
-			e.Start, e.End, e.Track, e.Name, e.Domain = w.Start, w.End, row, label.name, label.domain
-			projected.process, projected.args = process, projected.args[:0]
-			projected.args.Int(operations, w.Operations)
-			projected.args.Int(busy, w.Busy)
-			p.ordered.push(&projected)
-		}
-	}
 }

@@ -29,7 +29,7 @@ type intake struct{ *pipeline }
 func (in intake) Receive(e *event.Event, args event.Args, arrows []event.Arrow) {
 	it := item{e, in.trace.Tracks[e.Track].Process, args, arrows}
 	in.census.count(in.trace, &it)
-	if e.Flags.Has(event.Unclosed) {
+	if e.Flags.Has(event.Unclosed) && e.End == e.Start {
 		in.unclosed.push(&it)
 	} else {
 		in.route(&it)

@@ -27,7 +27,7 @@ func (r *Report) Total() int64 {
 
 func (r *Report) lost() bool {
 	for _, in := range r.Trace.Inputs {
-		if len(in.Losses) > 0 {
+		if len(in.Losses)+len(in.Flaws) > 0 {
 			return true
 		}
 	}

@@ -204,3 +204,10 @@ func TestClockWarning(t *testing.T) {
 	assert.Equal(t, "11000000000+5 kernel late", c.Named("kernel", "late").String())
 	assert.Len(t, c.Arrows, 3)
 }
+
+func TestProjectionsWithTheSameWorkKeepTheirNesting(t *testing.T) {
+	t.Parallel()
+	c := nvprofOf(t, userRange("inner", 1, 20), userRange("outer", 0, 30), launch(1, 5, 10), kernel("k", 1, 40, 50))
+	projected := c.OfKind("gpu_range")
+	assert.Equal(t, "outer inner", projected[0].Name+" "+projected[1].Name)
+}

@@ -4,51 +4,112 @@ package sources
 
 import (
 	"context"
+	"errors"
+	"os"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
+	"github.com/traceconvert/trace-convert/sources/rocprof"
 )
 
 // Options say how to read. The zero value is the default.
 type Options struct {
 	// TempDir is where to unpack and to sort. Empty means the system's temporary folder.
 	TempDir string
+	// ByQueue draws AMD's kernels on a row per hardware queue, and not per stream.
+	ByQueue bool
+	// Salvage keeps what is readable of a file that is cut short or damaged.
+	Salvage bool
 }
 
 // sortMemory is for the little that sources sort themselves.
 const sortMemory = 16 << 20
 
-// Open returns the source for a file, which may be compressed with gzip or zstd.
-// The path "-" is standard input. ctx bounds the source's whole life. The input
-// is never modified.
+// Open returns the source for a file, or for the profiles in a folder. A file may
+// be compressed with gzip or zstd, and the path "-" is standard input. ctx bounds
+// the source's whole life. Inputs are never modified.
 func Open(ctx context.Context, path string, opts Options) (convert.Source, error) {
-	env := &input.Env{Context: ctx, TempDir: opts.TempDir, Budget: spill.NewBudget(sortMemory, opts.TempDir)}
-	f, err := input.Open(env, path)
-	if err != nil {
-		return nil, err
+	s := &source{env: &input.Env{
+		Context: ctx, TempDir: opts.TempDir, Budget: spill.NewBudget(sortMemory, opts.TempDir), ByQueue: opts.ByQueue, Salvage: opts.Salvage,
+	}}
+	open := s.openFile
+	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
+		open = s.openFolder
 	}
-	read, err := recognise(f)
-	if err != nil {
-		f.Close()
-		return nil, fault.In(f.Name, err)
+	if err := open(path); err != nil {
+		_ = s.Close()
+		return nil, fault.In(path, err)
 	}
-	return &source{f, read}, nil
+	return s, nil
+}
+
+// A profile is one or more files that are read together.
+type profile struct {
+	name    string
+	files   []*input.File
+	read    func(*event.Recorder) error
+	refusal error
+
+	// These tell whether two profiles in a folder are forms of the same.
+	stem     string
+	pid      int64
+	fidelity fidelity
 }
 
 type source struct {
-	file *input.File
-	read readFunc
+	env      *input.Env
+	files    []*input.File // all that must be closed
+	profiles []*profile
+	notes    []string
+}
+
+func (s *source) open(path string) (*input.File, error) {
+	f, err := input.Open(s.env, path)
+	if err == nil {
+		s.files = append(s.files, f)
+	}
+	return f, err
+}
+
+func (s *source) openFile(path string) error {
+	f, err := s.open(path)
+	if err != nil {
+		return err
+	}
+	p, err := recognise(f)
+	if errors.Is(err, errUnknownFile) && rocprof.IsCSV(f.Head) {
+		return fault.In(f.Name, s.openCSV(f))
+	}
+	if err == nil {
+		s.profiles, err = append(s.profiles, p), p.refusal
+	}
+	return fault.In(f.Name, err)
 }
 
 func (s *source) Read(rec *event.Recorder) error {
-	defer s.file.Close()
-	return fault.In(s.file.Name, s.read(s.file, rec))
+	rec.Notes = append(rec.Notes, s.notes...)
+	defer func() { s.env.Budget = nil }() // its buffers, as there may be hundreds of sources
+	for _, p := range s.profiles {
+		err := p.read(rec)
+		for _, f := range p.files {
+			f.Close()
+		}
+		// A folder may hold other processes, or the thread trace itself.
+		if errors.Is(err, rocprof.ErrOnlyThreadTrace) && len(s.profiles) > 1 {
+			rec.Input.EmptyHint = "it only lists the files of a thread trace"
+		} else if err != nil {
+			return fault.In(p.name, err)
+		}
+	}
+	return nil
 }
 
 func (s *source) Close() error {
-	s.file.Close()
+	for _, f := range s.files {
+		f.Close()
+	}
 	return nil
 }

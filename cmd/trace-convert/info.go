@@ -87,6 +87,7 @@ func summary(report *convert.Report, used usedTracks) string {
 			}
 		}
 		s.addTallies("Left out", in.Losses)
+		s.addTallies("Damaged", in.Flaws)
 		s.addTallies("Not drawn", in.Undrawn)
 	}
 	if report.Total() > 0 {

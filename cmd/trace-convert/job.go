@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,6 +15,8 @@ import (
 // jobFlags are those of every verb that reads a trace.
 func jobFlags() []cli.Flag {
 	return []cli.Flag{
+		&cli.StringFlag{Name: "group-by", Value: "stream", Usage: "give AMD's kernels a row per `ROW`: stream or queue"},
+		&cli.BoolFlag{Name: "salvage", Usage: "keep what is readable of an input that is cut short", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "strict", Usage: "exit 3 and write nothing if a timed record would be left out", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print nothing but errors", DisableDefaultText: true},
 	}
@@ -28,8 +32,12 @@ func inputsOf(c *cli.Context) ([]string, error) {
 // runJob reads inputs into outputs as the flags say, and prints the warnings.
 func runJob(c *cli.Context, inputs []string, outputs ...convert.Sink) (*convert.Report, error) {
 	job := convert.Job{Sinks: outputs, Strict: c.Bool("strict")}
+	opts := sources.Options{ByQueue: c.String("group-by") == "queue", Salvage: c.Bool("salvage")}
+	if _, err := oneOf(c, "group-by", "stream", "queue"); err != nil {
+		return nil, err
+	}
 	for _, path := range inputs {
-		source, err := sources.Open(c.Context, path, sources.Options{})
+		source, err := sources.Open(c.Context, path, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -54,9 +62,18 @@ func runJob(c *cli.Context, inputs []string, outputs ...convert.Sink) (*convert.
 func strictError(report *convert.Report) error {
 	var list string
 	for _, in := range report.Trace.Inputs {
-		for _, loss := range in.Losses {
+		for _, loss := range slices.Concat(in.Losses, in.Flaws) {
 			list += fmt.Sprintf("; %s: %s", in.Path, countOf(loss))
 		}
 	}
 	return fmt.Errorf("--strict: %w%s", convert.ErrStrict, list)
+}
+
+// oneOf returns a flag's value, which must be empty or one of the choices.
+func oneOf(c *cli.Context, flag string, choices ...string) (string, error) {
+	value := c.String(flag)
+	if value != "" && !slices.Contains(choices, value) {
+		return "", usagef("--%s cannot be %q; the choices are %s", flag, value, strings.Join(choices, ", "))
+	}
+	return value, nil
 }

@@ -21,12 +21,15 @@ func say(c *cli.Context, text string) {
 }
 
 func warn(c *cli.Context, t *event.Trace) {
+	for _, note := range t.Notes {
+		say(c, note)
+	}
 	for _, in := range t.Inputs {
-		for _, note := range in.Notes {
-			say(c, in.Path+": "+note)
-		}
 		for _, loss := range in.Losses {
 			say(c, "warning: "+in.Path+": left out "+countOf(loss))
+		}
+		for _, flaw := range in.Flaws {
+			say(c, "warning: "+in.Path+": kept "+countOf(flaw))
 		}
 		for _, warning := range in.Warnings {
 			say(c, "warning: "+in.Path+": "+warning)

@@ -22,6 +22,7 @@ const (
 	FloatArg                 // Float
 	TripleArg                // Int, Y and Z
 	TextArg                  // Text
+	JSONArg                  // Text, which is one valid JSON value
 )
 
 // An Arg is one decoded argument.
@@ -80,6 +81,12 @@ func (a *Args) Text(key StringID, v []byte) {
 	*a = append(*a, v...)
 }
 
+// JSON appends a nested value, which must be valid JSON in valid UTF-8.
+func (a *Args) JSON(key StringID, v []byte) {
+	a.add(key, JSONArg, uint64(len(v)))
+	*a = append(*a, v...)
+}
+
 // Next decodes the first argument into arg and returns the rest. The list must
 // not be empty.
 func (a Args) Next(arg *Arg) Args {
@@ -94,7 +101,7 @@ func (a Args) Next(arg *Arg) Args {
 		arg.Y = int64(v)
 		v, a = a.uvarint()
 		arg.Z = int64(v)
-	case TextArg:
+	case TextArg, JSONArg:
 		arg.Text, a = a[:v], a[v:]
 	}
 	return a

@@ -37,8 +37,8 @@ const (
 	Sized Flags = 1 << iota
 	// Mark is a range that names a point in time.
 	Mark
-	// Unclosed is a slice whose end was never recorded. Its source leaves End
-	// unset, and sinks see it run to the end of its input.
+	// Unclosed is a slice whose end was never recorded. Unless its source gives
+	// it a length, it runs to the end of its input.
 	Unclosed
 	// Unprojected is a range that owns no launches, because it ended on
 	// another thread.
@@ -48,6 +48,11 @@ const (
 	InCall
 	// Delta says that Value is a change of the counter. Sinks see the running sum.
 	Delta
+	// Inner is a call that another library makes on the user's behalf. Its work is
+	// credited to the call around it, if there is one.
+	Inner
+	// DelayStated is an operation whose arguments already state its launch delay.
+	DelayStated
 )
 
 // Has reports whether any of the flags in mask is set.
@@ -58,6 +63,7 @@ func (f Flags) Has(mask Flags) bool { return f&mask != 0 }
 // later stage has to look that event up.
 type Arrow struct {
 	// ID is the same at both ends, and differs from that of every other arrow.
+	// A source gets it from [Recorder.NewArrowID].
 	ID uint64
 	// Start, End, Track, Name and Kind are those of the event at the other end.
 	Start, End int64

@@ -24,12 +24,12 @@ type Input struct {
 
 	// Losses counts the timed records that are damaged or not recognised.
 	Losses []Tally
+	// Flaws counts the records that are damaged and were kept all the same.
+	Flaws []Tally
 	// Undrawn counts the records that are known and have no place on a timeline.
 	Undrawn []Tally
 	// Warnings are things that a user should know, though nothing was left out.
 	Warnings []string
-	// Notes are plain statements, such as which files were chosen.
-	Notes []string
 	// EmptyHint says why this profiler usually leaves a file with no events.
 	EmptyHint string
 }
@@ -43,6 +43,9 @@ type Tally struct {
 // Lose counts n timed records as left out. what is a noun phrase, such as
 // "kernel records with no timestamps".
 func (in *Input) Lose(what string, n int64) { in.Losses = tally(in.Losses, what, n) }
+
+// Flaw counts a record that is kept although part of it is damaged.
+func (in *Input) Flaw(what string) { in.Flaws = tally(in.Flaws, what, 1) }
 
 // Skip counts n records of a kind that is known and not drawn.
 func (in *Input) Skip(what string, n int64) { in.Undrawn = tally(in.Undrawn, what, n) }

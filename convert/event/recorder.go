@@ -20,6 +20,8 @@ type Recorder struct {
 
 	receiver Receiver
 	event    Event
+	arrowIDs uint64
+	values   int // the strings that String has interned
 }
 
 // NewRecorder returns a recorder that fills t and passes events to r.
@@ -38,6 +40,27 @@ func (r *Recorder) AddProcess(pid int64, name string) ProcessID {
 	return ProcessID(len(r.Processes) - 1)
 }
 
+// NewArrowID returns the id for an arrow that the input itself holds. Sinks may
+// see another, which no arrow from a correlation id has.
+func (r *Recorder) NewArrowID() uint64 {
+	r.arrowIDs++
+	return r.arrowIDs
+}
+
+// String adds an argument whose text may or may not repeat. Short texts are
+// interned until there are many, which keeps the outputs small and memory bounded.
+func (r *Recorder) String(key StringID, text []byte) {
+	const maxValues, maxLength = 1 << 14, 256
+	if id, ok := r.stringIDs[string(text)]; ok {
+		r.Args.Name(key, id)
+	} else if r.values < maxValues && len(text) <= maxLength {
+		r.values++
+		r.Args.Name(key, r.Intern(string(text)))
+	} else {
+		r.Args.Text(key, text)
+	}
+}
+
 // maxTime bounds recorded times, so that the difference of any two fits an
 // int64. As Unix time it falls in the year 2116.
 const maxTime = 1<<62 - 1
@@ -46,7 +69,7 @@ const maxTime = 1<<62 - 1
 // one. Events may come in any order. One with impossible times is counted as a
 // loss instead.
 func (r *Recorder) Emit(e Event) {
-	if e.Flags.Has(Unclosed) {
+	if e.Flags.Has(Unclosed) && (e.End == 0 || e.End < e.Start) {
 		e.End = e.Start
 	}
 	switch {
@@ -57,15 +80,18 @@ func (r *Recorder) Emit(e Event) {
 	default:
 		r.event = e // a pointer to e itself would move every event to the heap
 		r.receiver.Receive(&r.event, r.Args, r.Arrows)
-		r.Args, r.Arrows = r.Args[:0], r.Arrows[:0]
+		r.Forget()
 	}
 }
 
 // Drop counts the record at hand as a loss, and forgets what was gathered for it.
 func (r *Recorder) Drop(what string) {
 	r.Input.Lose(what, 1)
-	r.Args, r.Arrows = r.Args[:0], r.Arrows[:0]
+	r.Forget()
 }
+
+// Forget discards the arguments and arrows that have been gathered.
+func (r *Recorder) Forget() { r.Args, r.Arrows = r.Args[:0], r.Arrows[:0] }
 
 // Progress reports how much of the input has been read. A source calls it every
 // few thousand records, and stops with its error if there is one: the

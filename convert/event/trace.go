@@ -17,9 +17,11 @@ type Trace struct {
 	Span int64
 	// Warnings are about the conversion as a whole. An input has its own.
 	Warnings []string
+	// Notes are plain statements, such as which files of a folder were chosen.
+	Notes []string
 
 	stringIDs map[string]StringID
-	gpuIDs    map[gpuKey]GroupID
+	groupIDs  map[groupKey]GroupID
 	trackIDs  map[trackKey]TrackID
 }
 
@@ -29,7 +31,7 @@ func NewTrace() *Trace {
 		Strings:   []string{""},
 		Groups:    []Group{{Device: NoDevice}},
 		stringIDs: map[string]StringID{"": 0},
-		gpuIDs:    map[gpuKey]GroupID{},
+		groupIDs:  map[groupKey]GroupID{},
 		trackIDs:  map[trackKey]TrackID{},
 	}
 }

@@ -1,6 +1,9 @@
 package event
 
-import "strconv"
+import (
+	"cmp"
+	"strconv"
+)
 
 type (
 	// A ProcessID is an index into [Trace.Processes].
@@ -67,9 +70,10 @@ type Track struct {
 	Row TrackID
 }
 
-type gpuKey struct {
+type groupKey struct {
 	process ProcessID
 	device  int
+	label   string // if it is no device
 }
 
 // trackKey has no padding, which lets a map hash it as plain memory.
@@ -80,11 +84,22 @@ type trackKey struct {
 
 // GPU returns the group of a process's device, adding it if it is new.
 func (t *Trace) GPU(p ProcessID, device int) GroupID {
-	id, ok := t.gpuIDs[gpuKey{p, device}]
+	return t.group(groupKey{process: p, device: device})
+}
+
+// Group returns a process's group that has this label and no device number,
+// adding it if it is new.
+func (t *Trace) Group(p ProcessID, label string) GroupID {
+	return t.group(groupKey{p, NoDevice, label})
+}
+
+func (t *Trace) group(key groupKey) GroupID {
+	id, ok := t.groupIDs[key]
 	if !ok {
 		id = GroupID(len(t.Groups))
-		t.Groups = append(t.Groups, Group{Process: p, Label: "GPU " + strconv.Itoa(device), Device: device})
-		t.gpuIDs[gpuKey{p, device}] = id
+		label := cmp.Or(clean(key.label), "GPU "+strconv.Itoa(key.device))
+		t.Groups = append(t.Groups, Group{Process: key.process, Label: label, Device: key.device})
+		t.groupIDs[key] = id
 	}
 	return id
 }

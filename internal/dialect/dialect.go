@@ -15,6 +15,24 @@ const (
 	Unclosed    = "never closed"
 )
 
+// EndedOnThread is the argument of a range that one thread began and another ended.
+const EndedOnThread = "ended on thread"
+
+// The arguments of a PC sample that the RCV sink needs.
+const (
+	Source      = "source"
+	CodeObject  = "code object"
+	Address     = "address"
+	Issued      = "issued"
+	StallReason = "stall reason"
+)
+
+// RangesRow is the name of a GPU's row of projected ranges.
+const RangesRow = "Ranges"
+
+// Generator is the value of "generator" in our JSON files.
+const Generator = "trace-convert"
+
 // LaunchFlow is the category and the name of an arrow from a call to GPU work.
 const LaunchFlow = "ac2g"
 

@@ -44,3 +44,11 @@ type fileError struct {
 
 func (e *fileError) Error() string { return fmt.Sprintf("%s: %v", e.path, e.err) }
 func (e *fileError) Unwrap() error { return e.err }
+
+// Broken is a fault in the middle of a file, before which the file can be read.
+type Broken string
+
+func (b Broken) Error() string { return string(b) }
+
+// Brokenf formats a Broken.
+func Brokenf(format string, args ...any) error { return Broken(fmt.Sprintf(format, args...)) }

@@ -5,10 +5,10 @@ package chrome
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
@@ -61,8 +61,7 @@ func (e *encoder) End() error {
 
 // header returns all that comes before the events.
 func header(t *event.Trace) []byte {
-	b := []byte(`{"schemaVersion":1,"displayTimeUnit":"ns","baseTimeNanoseconds":`)
-	b = strconv.AppendInt(b, t.Origin, 10)
+	b := fmt.Appendf(nil, `{"schemaVersion":1,"generator":"%s","displayTimeUnit":"ns","baseTimeNanoseconds":%d`, dialect.Generator, t.Origin)
 	if len(t.Processes) == 1 && t.Processes[0].Rank != event.NoRank {
 		// Holistic Trace Analysis finds the rank only with a space after the colon.
 		b = fmt.Appendf(b, ",\n\"distributedInfo\": {\"rank\": %d}", t.Processes[0].Rank)

@@ -10,7 +10,7 @@ import (
 )
 
 func newFormat(t *event.Trace) *format {
-	f := &format{rows: rows{t, timeline.NewNumbers(t), map[ownerKey]*owner{}}, deriver: timeline.NewDeriver(t)}
+	f := &format{rows: rows{t, timeline.NewNumbers(t), map[ownerKey]*owner{}, make([]int64, len(t.Tracks))}, deriver: timeline.NewDeriver(t)}
 	f.escaped = make([]string, len(t.Strings))
 	for id, s := range t.Strings {
 		f.escaped[id] = escape(s)
@@ -131,6 +131,8 @@ func (f *format) appendArgs(b []byte, args event.Args) []byte {
 			b = append(appendInt(append(b, ','), arg.Z), ']')
 		case event.TextArg:
 			b = append(appendEscaped(append(b, '"'), arg.Text), '"')
+		case event.JSONArg:
+			b = append(b, arg.Text...)
 		}
 	}
 	b[len(b)-1] = '}'

@@ -14,6 +14,7 @@ type rows struct {
 	trace   *event.Trace
 	numbers *timeline.Numbers
 	owners  map[ownerKey]*owner
+	tids    []int64 // of each track's first lane
 }
 
 type ownerKey struct {
@@ -38,17 +39,21 @@ func (r *rows) Describe(head []byte, row *timeline.Row) []byte {
 		row.Encoded = fmt.Appendf(nil, `","name":"%s","pid":%d,"ts":`, escape(name), o.pid)
 		return head
 	}
-	tid := r.numbers.TID[row.Track]
+	tid, more := r.numbers.TID[row.Track], ""
 	switch {
 	case row.Lane > 0:
 		tid, name = o.tids.Take(0), name+" #"+strconv.Itoa(row.Lane+1)
+		more = fmt.Sprintf(`,"laneOf":%d`, r.tids[row.Track])
 	case tid == 0:
-		tid = o.tids.Take(track.ID)
+		tid, more = o.tids.Take(track.ID), `,"thread":false`
 	default:
 		name = r.numbers.ThreadName(r.trace, row.Track)
 	}
+	if row.Lane == 0 {
+		r.tids[row.Track] = tid
+	}
 	row.Encoded = fmt.Appendf(nil, `","pid":%d,"tid":%d,"ts":`, o.pid, tid)
-	return describe(head, "thread", o.pid, tid, name, r.numbers.TrackRank[row.Track]*sortedLanes+min(row.Lane, sortedLanes-1))
+	return describe(head, "thread", o.pid, tid, name, more, r.numbers.TrackRank[row.Track]*sortedLanes+min(row.Lane, sortedLanes-1))
 }
 
 func (r *rows) owner(head []byte, key ownerKey) ([]byte, *owner) {
@@ -56,9 +61,10 @@ func (r *rows) owner(head []byte, key ownerKey) ([]byte, *owner) {
 		return head, o
 	}
 	o := &owner{r.numbers.PID[key.process], &r.numbers.FreeTIDs[key.process]}
-	name, order := r.trace.ProcessName(key.process), int(key.process)*len(r.trace.Groups)
+	name, more, order := r.trace.ProcessName(key.process), "", int(key.process)*len(r.trace.Groups)
 	if key.group != 0 {
 		head, _ = r.owner(head, ownerKey{process: key.process})
+		more = fmt.Sprintf(`,"groupOf":%d,"group":"%s"`, o.pid, escape(r.trace.GroupName(key.group)))
 		o = r.groupOwner(key.group, o.pid)
 		order += r.numbers.GroupRank[key.group]
 		if len(r.trace.Processes) > 1 {
@@ -68,7 +74,7 @@ func (r *rows) owner(head []byte, key ownerKey) ([]byte, *owner) {
 		}
 	}
 	r.owners[key] = o
-	return describe(head, "process", o.pid, 0, name, order), o
+	return describe(head, "process", o.pid, 0, name, more, order), o
 }
 
 // groupOwner numbers a group just above its process, since some viewers sort by pid.
@@ -79,8 +85,9 @@ func (r *rows) groupOwner(g event.GroupID, processPID int64) *owner {
 }
 
 // describe appends the two events that name and order a process or a thread.
-func describe(b []byte, what string, pid, tid int64, name string, order int) []byte {
+// more is further arguments, which viewers ignore and which let us read the tree back.
+func describe(b []byte, what string, pid, tid int64, name, more string, order int) []byte {
 	const start = ",\n" + `{"ph":"M","name":"%s_%s","pid":%d,"tid":%d,"args":`
-	b = fmt.Appendf(b, start+`{"name":"%s"}}`, what, "name", pid, tid, escape(name))
+	b = fmt.Appendf(b, start+`{"name":"%s"%s}}`, what, "name", pid, tid, escape(name), more)
 	return fmt.Appendf(b, start+`{"sort_index":%d}}`, what, "sort_index", pid, tid, order)
 }

@@ -83,6 +83,8 @@ func (f *format) annotation(b buffer, p *timeline.Piece, arg *event.Arg) buffer 
 		b = b.element(arg.Int).element(arg.Y).element(arg.Z)
 	case event.TextArg:
 		b = b.bytes(wire.StringValue, arg.Text)
+	case event.JSONArg:
+		b = b.bytes(wire.JSONValue, arg.Text)
 	}
 	return b.close(at)
 }

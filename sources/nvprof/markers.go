@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sources/internal/cuda"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
@@ -130,7 +131,7 @@ func (m *markers) closeRange(start, end *markerPart) {
 	var flags event.Flags
 	if end.track != start.track {
 		flags = event.Unprojected
-		m.Args.Int(m.Intern("ended on thread"), m.Tracks[end.track].ID)
+		m.Args.Int(m.Intern(dialect.EndedOnThread), m.Tracks[end.track].ID)
 	}
 	m.emitRange(start, end.time, flags)
 }

@@ -25,7 +25,7 @@ var ErrBinary = errors.New("the profile is in nvprof's old binary format, which 
 
 // IsVisual reports whether a file was saved by the Visual Profiler.
 func IsVisual(head []byte) bool {
-	head = bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\xef\xbb\xbf")), " \t\r\n")
+	head = bytes.TrimLeft(head, " \t\r\n")
 	if !bytes.HasPrefix(head, []byte("<")) {
 		return false
 	}

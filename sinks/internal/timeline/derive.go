@@ -32,7 +32,7 @@ func (d *Deriver) Args(p *Piece, i int, withDomain bool) event.Args {
 	if e.Correlation != 0 {
 		args.Uint(d.correlation, e.Correlation)
 	}
-	if e.Kind.IsOperation() {
+	if e.Kind.IsOperation() && !e.Flags.Has(event.DelayStated) {
 		if call := event.Launcher(p.Arrows(i)); call != nil {
 			args.Int(d.delay, e.Start-call.Start)
 		}

@@ -5,9 +5,13 @@ package input
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
+	"golang.org/x/text/encoding"
+
+	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
@@ -19,6 +23,10 @@ type Env struct {
 	TempDir string
 	// Budget is for a source that must sort something of its own.
 	Budget *spill.Budget
+	// ByQueue asks for a row per hardware queue, where a profile has streams too.
+	ByQueue bool
+	// Salvage asks for the readable part of a file that is cut short or damaged.
+	Salvage bool
 }
 
 // headSize is how much of a file is enough to recognise it.
@@ -30,14 +38,15 @@ type File struct {
 	*Env
 	// Name is what the user calls it.
 	Name string
-	// Head is the start of its content, after decompression.
+	// Head is the start of its content, after decompression, and as UTF-8 if it is text.
 	Head []byte
 	// Size is its stored size.
 	Size int64
 
 	path        string
 	compression *compression
-	scratch     string // the folder of its temporary files, once it has any
+	encoding    encoding.Encoding // of text that is not plain UTF-8
+	scratch     string            // the folder of its temporary files, once it has any
 }
 
 // Open looks at the start of a file. The path "-" is standard input.
@@ -61,6 +70,11 @@ func (f *File) open() error {
 		return err
 	}
 	if f.compression = compressionOf(f.Head); f.compression != nil {
+		if err := f.readHead(); err != nil {
+			return err
+		}
+	}
+	if f.encoding = encodingOf(f.Head); f.encoding != nil {
 		if err := f.readHead(); err != nil {
 			return err
 		}
@@ -98,7 +112,24 @@ func (f *File) readHead() error {
 	}
 	defer r.Close()
 	f.Head, err = io.ReadAll(io.LimitReader(r, headSize))
+	if f.Salvage && len(f.Head) > 0 {
+		return nil
+	}
 	return err
+}
+
+// Broken takes a fault that ends the reading of a file. It returns the error for
+// the user or, when salvaging, notes what is lost and returns nil.
+func (f *File) Broken(in *event.Input, err error) error {
+	if _, broken := errors.AsType[fault.Broken](err); !broken {
+		return err
+	}
+	if !f.Salvage {
+		return fault.In(f.Name, fmt.Errorf("%w; --salvage keeps what is readable", err))
+	}
+	in.Warn("%v; what comes before is kept", err)
+	in.Lose("unreadable remainders of files", 1)
+	return nil
 }
 
 // Close removes the file's temporary copies.

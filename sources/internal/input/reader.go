@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
@@ -44,9 +45,9 @@ func compressionOf(head []byte) *compression {
 // explain words an error of the decompressor.
 func (c *compression) explain(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the %s data is cut short; was the copy interrupted?", c.name)
+		return fault.Brokenf("the %s data is cut short", c.name)
 	}
-	return fmt.Errorf("the %s data is damaged: %w", c.name, err)
+	return fault.Brokenf("the %s data is damaged (%v)", c.name, err)
 }
 
 // A Reader reads a file's content, decompressed.
@@ -54,6 +55,7 @@ type Reader struct {
 	file    *File
 	stored  countingFile
 	content io.ReadCloser // nil unless the file is compressed
+	text    io.Reader     // nil unless it has to be decoded
 }
 
 // Reader starts reading the file from its beginning.
@@ -69,10 +71,42 @@ func (f *File) Reader() (*Reader, error) {
 			return nil, f.compression.explain(err)
 		}
 	}
+	if f.encoding != nil {
+		r.text = f.encoding.NewDecoder().Reader(readerFunc(r.readContent))
+	}
 	return r, nil
 }
 
+// encodingOf recognises text as Windows saves it: with a byte-order mark, or as
+// UTF-16 that begins in ASCII.
+func encodingOf(head []byte) encoding.Encoding {
+	starts := func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
+	isWide := func(low int) bool {
+		return len(head) >= 8 && bytes.Count(head[:8], []byte{0}) == 4 && min(head[low], head[low+2], head[low+4], head[low+6]) >= '\t'
+	}
+	switch {
+	case starts("\xef\xbb\xbf"):
+		return unicode.UTF8BOM
+	case starts("\xff\xfe") || isWide(0):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case starts("\xfe\xff") || isWide(1):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return nil
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
 func (r *Reader) Read(p []byte) (int, error) {
+	if r.text != nil {
+		return r.text.Read(p)
+	}
+	return r.readContent(p)
+}
+
+func (r *Reader) readContent(p []byte) (int, error) {
 	if err := context.Cause(r.file.Context); err != nil {
 		return 0, err
 	}

@@ -1,0 +1,221 @@
+// Package jsonscan reads JSON as a stream, without allocating.
+//
+// Profiles are gigabytes of small objects, and parsing them sets the pace. This
+// reader is several times faster than the libraries (docs/performance.md). It
+// also takes what profilers write and strict readers refuse: a key twice, NaN,
+// Infinity, invalid UTF-8 and control characters in strings.
+//
+// The first fault stops the scanner. From then on every loop ends and every value
+// is zero, so a caller checks Err once.
+package jsonscan
+
+import (
+	"errors"
+	"io"
+
+	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/human"
+)
+
+// The limits on input.
+const (
+	maxDepth = 512
+	maxToken = 64 << 20
+)
+
+// A Scanner reads one JSON text. Any bytes that it returns are valid until the
+// next call.
+type Scanner struct {
+	r   io.Reader
+	buf []byte
+	pos int
+	end error // why r gives no more
+	err error
+
+	offset int64 // of buf in the text
+	lines  int64 // the line breaks passed
+
+	depth   int
+	first   bool // nothing has been read yet in the innermost object or array
+	key     []byte
+	decoded []byte
+}
+
+// New returns a scanner of r.
+func New(r io.Reader) *Scanner { return &Scanner{r: r, buf: make([]byte, 0, 128<<10)} }
+
+// Of returns a scanner of a text in memory.
+func Of(text []byte) *Scanner { return &Scanner{buf: text, end: io.EOF} }
+
+// Err returns the first fault.
+func (s *Scanner) Err() error { return s.err }
+
+// Stop ends the scan with err, unless that is nil or it has already ended.
+func (s *Scanner) Stop(err error) {
+	if s.err == nil && err != nil {
+		s.err, s.buf, s.pos, s.end = err, nil, 0, err
+	}
+}
+
+// Expected stops the scan because something else is at its position.
+func (s *Scanner) Expected(what string) {
+	where := "line " + human.Count(s.lines+1) + ", byte " + human.Count(s.offset+int64(s.pos))
+	switch {
+	case s.pos < len(s.buf):
+		s.Stop(fault.Brokenf("the JSON is malformed at %s: expected %s, found %q", where, what, s.buf[s.pos:min(s.pos+12, len(s.buf))]))
+	case errors.Is(s.end, io.EOF):
+		s.Stop(fault.Brokenf("the JSON is cut short at %s", where))
+	default:
+		s.Stop(s.end)
+	}
+}
+
+// more reads on, and keeps what is at the position and beyond.
+func (s *Scanner) more() bool {
+	if s.end != nil {
+		return false
+	}
+	kept := s.buf[s.pos:]
+	if len(kept) == cap(s.buf) {
+		if len(kept) >= maxToken {
+			s.Stop(fault.Brokenf("the JSON has a value of over %d MiB at byte %s", maxToken>>20, human.Count(s.offset)))
+			return false
+		}
+		s.buf = make([]byte, 0, 2*len(kept))
+	}
+	s.offset += int64(s.pos)
+	s.buf, s.pos = append(s.buf[:0], kept...), 0
+	for s.end == nil && len(s.buf) < cap(s.buf) {
+		var n int
+		n, s.end = s.r.Read(s.buf[len(s.buf):cap(s.buf)])
+		s.buf = s.buf[:len(s.buf)+n]
+	}
+	return len(s.buf) > len(kept)
+}
+
+// Peek returns the first byte of the next token, or 0 if there is none.
+func (s *Scanner) Peek() byte {
+	if s.pos < len(s.buf) && s.buf[s.pos] > ' ' {
+		return s.buf[s.pos]
+	}
+	return s.skipSpace()
+}
+
+func (s *Scanner) skipSpace() byte {
+	for ; s.pos < len(s.buf) || s.more(); s.pos++ {
+		switch c := s.buf[s.pos]; c {
+		case '\n':
+			s.lines++
+		case ' ', '\t', '\r':
+		default:
+			return c
+		}
+	}
+	return 0
+}
+
+// AtEnd reports whether only white space is left.
+func (s *Scanner) AtEnd() bool {
+	return s.Peek() == 0 && s.pos == len(s.buf) && errors.Is(s.end, io.EOF)
+}
+
+// End checks that only white space is left, and returns Err.
+func (s *Scanner) End() error {
+	if !s.AtEnd() {
+		s.Expected("the end of the text")
+	}
+	return s.err
+}
+
+// Object enters an object, whose members Key then steps through:
+//
+//	for ok := s.Object(); ok; ok = s.NextKey() {
+//		switch string(s.Key()) { ... } // each case reads or skips the value
+//	}
+//
+// It reports whether there is a first member. null counts as an empty object.
+func (s *Scanner) Object() bool { return s.enter('{', "an object") && s.NextKey() }
+
+// Array is Object for an array, whose elements NextItem steps through.
+func (s *Scanner) Array() bool { return s.enter('[', "an array") && s.NextItem() }
+
+func (s *Scanner) enter(bracket byte, what string) bool {
+	switch c := s.Peek(); {
+	case c == 'n':
+		s.word()
+	case c != bracket:
+		s.Expected(what)
+	case s.depth == maxDepth:
+		s.Stop(fault.Brokenf("the JSON nests more than %d deep at byte %s", maxDepth, human.Count(s.offset+int64(s.pos))))
+	default:
+		s.pos++
+		s.depth++
+		s.first = true
+		return true
+	}
+	return false
+}
+
+// next steps over a comma, or leaves the object or array at its closing bracket.
+func (s *Scanner) next(bracket byte) bool {
+	first := s.first
+	s.first = false
+	switch c := s.Peek(); {
+	case c == ',' && !first:
+		s.pos++
+		return true
+	case c == bracket:
+		s.pos++
+		s.depth--
+		return false
+	case !first:
+		s.Expected("a comma or " + string(bracket))
+	}
+	return s.err == nil
+}
+
+// NextItem moves to the array's next element, and reports whether there is one.
+func (s *Scanner) NextItem() bool { return s.next(']') }
+
+// NextKey moves to the value of the object's next member, and reports whether
+// there is one.
+func (s *Scanner) NextKey() bool {
+	if !s.next('}') {
+		return false
+	}
+	if s.Peek() != '"' {
+		s.Expected("a key")
+		return false
+	}
+	s.key = s.quoted()
+	if s.pos == len(s.buf) || s.buf[s.pos] != ':' {
+		s.decoded = append(s.decoded[:0], s.key...) // looking further may move the buffer
+		if s.key = s.decoded; s.Peek() != ':' {
+			s.Expected("a colon")
+			return false
+		}
+	}
+	s.pos++
+	return true
+}
+
+// Key returns the current member's key.
+func (s *Scanner) Key() []byte { return s.key }
+
+// Skip passes over a value.
+func (s *Scanner) Skip() {
+	switch s.Peek() {
+	case '{':
+		for ok := s.Object(); ok; ok = s.NextKey() {
+			s.Skip()
+		}
+	case '[':
+		for ok := s.Array(); ok; ok = s.NextItem() {
+			s.Skip()
+		}
+	case '"':
+		s.quoted()
+	default:
+		s.word()
+	}
+}

@@ -1,0 +1,268 @@
+package jsonscan
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// quoted reads the string at the position.
+func (s *Scanner) quoted() []byte {
+	escaped := false
+	for n := 1; ; {
+		rest := s.buf[s.pos:]
+		for ; n < len(rest); n++ {
+			if c := rest[n]; c == '\\' {
+				escaped = true
+				n++
+			} else if c == '"' {
+				s.pos += n + 1
+				if escaped {
+					return s.unescape(rest[1:n])
+				}
+				return rest[1:n]
+			}
+		}
+		if !s.more() {
+			s.pos = len(s.buf)
+			s.Expected("the end of the string")
+			return nil
+		}
+	}
+}
+
+// unescape decodes escapes. One that JSON does not have stays as it is, as in a
+// Windows path that was written unescaped.
+func (s *Scanner) unescape(text []byte) []byte {
+	out := s.decoded[:0]
+	for {
+		plain, rest, found := bytes.Cut(text, []byte{'\\'})
+		if out = append(out, plain...); !found {
+			s.decoded = out
+			return out
+		}
+		if i := bytes.IndexByte([]byte(`"\/bfnrt`), rest[0]); i >= 0 {
+			out, text = append(out, "\"\\/\b\f\n\r\t"[i]), rest[1:]
+		} else if r, ok := codeUnit(rest); ok {
+			text = rest[5:]
+			if low, ok := codeUnit(bytes.TrimPrefix(text, []byte{'\\'})); ok && text[0] == '\\' && utf16.DecodeRune(r, low) != utf8.RuneError {
+				r, text = utf16.DecodeRune(r, low), text[6:]
+			}
+			out = utf8.AppendRune(out, r)
+		} else {
+			out, text = append(out, '\\'), rest
+		}
+	}
+}
+
+// codeUnit decodes "uXXXX".
+func codeUnit(text []byte) (rune, bool) {
+	if len(text) < 5 || text[0] != 'u' {
+		return 0, false
+	}
+	v, err := strconv.ParseUint(string(text[1:5]), 16, 16)
+	return rune(v), err == nil
+}
+
+func inWord(c byte) bool { return c-'0' < 10 || c|0x20-'a' < 26 || c == '-' || c == '.' || c == '+' }
+
+// word reads a number, true, false or null.
+func (s *Scanner) word() []byte {
+	n, digits := 0, true
+	for {
+		rest := s.buf[s.pos:]
+		for ; n < len(rest) && inWord(rest[n]); n++ {
+			digits = digits && rest[n]-'0' < 10
+		}
+		if n < len(rest) || !s.more() {
+			break
+		}
+	}
+	if s.err != nil {
+		return nil
+	}
+	word := s.buf[s.pos : s.pos+n]
+	if s.pos+n == len(s.buf) && s.depth > 0 { // it may have been cut
+		s.pos += n
+	} else if n > 0 && (digits || isWord(word)) {
+		s.pos += n
+		return word
+	}
+	s.Expected("a value")
+	return nil
+}
+
+func isWord(word []byte) bool {
+	switch string(word) {
+	case "true", "false", "null", "NaN", "nan", "-nan", "Infinity", "-Infinity", "inf", "-inf":
+		return true
+	}
+	return isNumber(word)
+}
+
+// isNumber reports whether text is a number as JSON spells it.
+func isNumber(text []byte) bool {
+	digits := func() bool {
+		n := 0
+		for n < len(text) && text[n]-'0' < 10 {
+			n++
+		}
+		text = text[n:]
+		return n > 0
+	}
+	skip := func(a, b byte) bool {
+		found := len(text) > 0 && (text[0] == a || text[0] == b)
+		if found {
+			text = text[1:]
+		}
+		return found
+	}
+	if skip('-', '-'); len(text) > 1 && text[0] == '0' && text[1]-'0' < 10 || !digits() || skip('.', '.') && !digits() {
+		return false
+	}
+	if skip('e', 'E') {
+		if skip('+', '-'); !digits() {
+			return false
+		}
+	}
+	return len(text) == 0
+}
+
+// Text reads a string, or any other simple value as it is written. null, an
+// object and an array are empty.
+func (s *Scanner) Text() []byte {
+	switch s.Peek() {
+	case '"':
+		return s.quoted()
+	case '{', '[':
+		s.Skip()
+		return nil
+	}
+	if word := s.word(); string(word) != "null" {
+		return word
+	}
+	return nil
+}
+
+// String is Text as a string.
+func (s *Scanner) String() string { return string(s.Text()) }
+
+// Bool reads true or false, which may also be written as 1 or 0.
+func (s *Scanner) Bool() bool {
+	text := s.Text()
+	return string(text) == "true" || string(text) == "1"
+}
+
+// Int reads an integer. One above the range of int64 wraps, so that a uint64
+// survives. It may stand in quotes, also in hexadecimal. null is 0.
+func (s *Scanner) Int() int64 {
+	s.Peek()
+	// Nearly every value is a few plain digits.
+	rest, v := s.buf[s.pos:], int64(0)
+	for n, c := range rest[:min(len(rest), 19)] {
+		if c-'0' < 10 {
+			v = v*10 + int64(c-'0')
+		} else if n > 0 && (c == ',' || c == '}' || c == ']') {
+			s.pos += n
+			return v
+		} else {
+			break
+		}
+	}
+	if c := s.Peek(); c == '{' || c == '[' {
+		s.Expected("an integer")
+	}
+	text := s.Text()
+	v, ok := ParseInt(text)
+	if !ok && len(text) > 0 {
+		s.pos = max(s.pos-len(text), 0)
+		s.Expected("an integer")
+	}
+	return v
+}
+
+// ParseInt parses an integer as Int does. It takes a fraction or an exponent
+// only if the value is whole and cannot have been rounded.
+func ParseInt(text []byte) (v int64, ok bool) {
+	const maxPlainDigits = 18
+	for i, c := range text {
+		if c-'0' > 9 || i == maxPlainDigits {
+			return parseRareInt(string(text))
+		}
+		v = v*10 + int64(c-'0')
+	}
+	return v, len(text) > 0
+}
+
+func parseRareInt(text string) (int64, bool) {
+	base, digits := 10, text
+	if len(text) > 2 && text[0] == '0' && text[1]|0x20 == 'x' {
+		base, digits = 16, text[2:]
+	}
+	if v, err := strconv.ParseUint(digits, base, 64); err == nil {
+		return int64(v), true
+	}
+	if v, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return v, true
+	}
+	if v, err := strconv.ParseFloat(text, 64); err == nil && v == math.Trunc(v) && math.Abs(v) < 1<<53 {
+		return int64(v), true
+	}
+	return 0, false
+}
+
+// Float reads a number. Anything else is NaN.
+func (s *Scanner) Float() float64 {
+	v, err := strconv.ParseFloat(string(s.Text()), 64)
+	if err != nil && !math.IsInf(v, 0) {
+		return math.NaN()
+	}
+	return v
+}
+
+// AppendValue appends a value as compact and strictly valid JSON.
+func (s *Scanner) AppendValue(b []byte) []byte {
+	if len(b) > maxToken {
+		s.Expected("the end of a very large value")
+	}
+	switch s.Peek() {
+	case '{':
+		b = append(b, '{')
+		for ok := s.Object(); ok; ok = s.NextKey() {
+			b = append(s.AppendValue(append(AppendString(b, s.Key()), ':')), ',')
+		}
+		return append(bytes.TrimSuffix(b, []byte{','}), '}')
+	case '[':
+		b = append(b, '[')
+		for ok := s.Array(); ok; ok = s.NextItem() {
+			b = append(s.AppendValue(b), ',')
+		}
+		return append(bytes.TrimSuffix(b, []byte{','}), ']')
+	case '"':
+		return AppendString(b, s.quoted())
+	}
+	word := s.word()
+	if isNumber(word) || string(word) == "true" || string(word) == "false" || string(word) == "null" {
+		return append(b, word...)
+	}
+	return AppendString(b, word)
+}
+
+// AppendString appends any bytes as a valid JSON string.
+func AppendString(b, text []byte) []byte {
+	const hex = "0123456789abcdef"
+	b = append(b, '"')
+	for _, r := range string(text) {
+		switch {
+		case r == '"' || r == '\\':
+			b = append(b, '\\', byte(r))
+		case r < ' ':
+			b = append(b, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
+		default:
+			b = utf8.AppendRune(b, r)
+		}
+	}
+	return append(b, '"')
+}

@@ -1,0 +1,109 @@
+package perfetto
+
+import (
+	"cmp"
+	"path"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/memo"
+	pb "github.com/traceconvert/trace-convert/proto"
+	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
+)
+
+// tracks are the file's rows, by uuid. A descriptor may repeat, or follow its events.
+type tracks struct {
+	byUUID map[uint64]*track
+	list   []*track
+}
+
+type track struct {
+	*pb.TrackDescriptor
+	id  rebuild.RowID
+	sum float64 // of a counter that comes as changes
+}
+
+func (ts *tracks) get(uuid uint64) *track {
+	t := ts.byUUID[uuid]
+	if t == nil {
+		if ts.byUUID == nil {
+			ts.byUUID = map[uint64]*track{}
+		}
+		t = &track{TrackDescriptor: &pb.TrackDescriptor{}, id: rebuild.RowID(len(ts.list))}
+		ts.byUUID[uuid], ts.list = t, append(ts.list, t)
+	}
+	return t
+}
+
+func (ts *tracks) describe(data []byte) error {
+	if data == nil {
+		return nil
+	}
+	var d pb.TrackDescriptor
+	err := decode(data, &d)
+	proto.Merge(ts.get(d.GetUuid()).TrackDescriptor, &d)
+	return err
+}
+
+func (t *track) name() string {
+	return cmp.Or(t.GetThread().GetThreadName(), t.GetName(), t.GetStaticName())
+}
+
+// ancestors returns the tracks above t, nearest first.
+func (ts *tracks) ancestors(t *track) (list []*track) {
+	const maxDepth = 32 // the tree could be a loop
+	for t.GetParentUuid() != 0 && len(list) < maxDepth {
+		if t = ts.byUUID[t.GetParentUuid()]; t == nil {
+			break
+		}
+		list = append(list, t)
+	}
+	return list
+}
+
+// rows describes every track. In our own files a track between a process and a
+// row is a piece of hardware, and a child of a thread is a lane.
+func (ts *tracks) rows(ours bool) []*rebuild.Row {
+	const global = -1
+	processes := memo.New(func(pid int64) *rebuild.Owner { return &rebuild.Owner{PID: pid, Rank: event.NoRank} })
+	groups := map[*track]*rebuild.Owner{}
+	rows := make([]*rebuild.Row, len(ts.list))
+	for i := range rows {
+		rows[i] = &rebuild.Row{}
+	}
+	for i, t := range ts.list {
+		row, above, pid := rows[i], ts.ancestors(t), int64(global)
+		for _, a := range append([]*track{t}, above...) {
+			if a.Thread != nil || a.Process != nil {
+				pid = int64(uint32(cmp.Or(a.GetThread().GetPid(), a.GetProcess().GetPid())))
+				break
+			}
+		}
+		*row = rebuild.Row{Owner: processes.Get(pid), Name: t.name(), IsThread: t.Thread != nil, TID: t.GetThread().GetTid()}
+		if row.TID < 0 { // it was written as an int32
+			row.TID = int64(uint32(row.TID))
+		}
+		if p := t.Process; p != nil && (p.GetProcessName() != "" || len(p.Cmdline) > 0) {
+			if row.Owner.Name = p.GetProcessName(); row.Owner.Name == "" {
+				row.Owner.Name = p.Cmdline[0]
+			}
+			if !ours {
+				row.Owner.Name = path.Base(row.Owner.Name)
+			}
+		}
+		switch {
+		case len(above) == 0 || above[0].Process != nil || t.Thread != nil:
+		case ours && above[0].Thread != nil:
+			row.LaneOf = rows[above[0].id]
+		case ours:
+			if groups[above[0]] == nil {
+				groups[above[0]] = &rebuild.Owner{Group: above[0].name(), Of: row.Owner}
+			}
+			row.Owner = groups[above[0]]
+		case above[0].name() != "" && above[0].Thread == nil:
+			row.Name = above[0].name() + " / " + row.Name
+		}
+	}
+	return rows
+}

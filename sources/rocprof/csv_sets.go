@@ -1,0 +1,161 @@
+package rocprof
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/traceconvert/trace-convert/sources/internal/input"
+)
+
+// IsCSV reports whether a file is one of rocprofv3's CSV files.
+func IsCSV(head []byte) bool { return newCSVTable(bytes.NewReader(head)).kind != notCSV }
+
+// A CSVSet is the files of one process.
+type CSVSet struct {
+	Files []*input.File
+	// Prefix is what the files' names start with. PID is 0 if nothing states it.
+	Prefix string
+	PID    int64
+
+	members []csvFile
+}
+
+// A csvFile is what a file's name and first row say about its process.
+type csvFile struct {
+	*input.File
+	kind              csvKind
+	prefix            string
+	pid, thread, time int64
+}
+
+var csvName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:(.*?)_)??(?:agent_info|counter_collection|pc_sampling_(?:host_trap|stochastic)|` +
+		`(?:domain|kernel|memory_copy|memory_allocation|scratch_memory|[a-z]+_api)_(?:trace|stats))\.csv(?:\.gz|\.zst)?$`)
+})
+
+func describeCSV(f *input.File) csvFile {
+	t := newCSVTable(bytes.NewReader(f.Head))
+	c := csvFile{File: f, kind: t.kind, pid: absent, thread: absent, time: absent}
+	if match := csvName().FindStringSubmatch(filepath.Base(f.Name)); match != nil {
+		c.prefix = match[1]
+	}
+	if t.next() {
+		c.pid, c.thread = t.integer(t.column("process_id")), t.integer(t.column("thread_id"))
+		c.time = t.integer(t.column("start_timestamp", "sample_timestamp"))
+	}
+	return c
+}
+
+// GroupCSV sorts the CSV files of one folder into sets. Files with one prefix are
+// a set. Renamed files, and those with no prefix, are placed by their first rows.
+// A set of agents and statistics alone has no events, and is left out.
+func GroupCSV(files []*input.File) []*CSVSet {
+	var sets []*CSVSet
+	var loose []csvFile
+	for _, f := range files {
+		c := describeCSV(f)
+		if c.prefix == "" {
+			loose = append(loose, c)
+			continue
+		}
+		i := slices.IndexFunc(sets, func(s *CSVSet) bool { return s.Prefix == c.prefix })
+		if i < 0 {
+			i, sets = len(sets), append(sets, &CSVSet{Prefix: c.prefix})
+			sets[i].PID, _ = strconv.ParseInt(c.prefix, 10, 32)
+		}
+		sets[i].add(c)
+	}
+	// Those that say most about their process go first.
+	slices.SortStableFunc(loose, func(a, b csvFile) int { return cmp.Compare(b.evidence(), a.evidence()) })
+	for _, c := range loose {
+		sets = placeCSV(sets, c)
+	}
+	for _, s := range sets {
+		slices.SortStableFunc(s.members, func(a, b csvFile) int { return cmp.Compare(a.kind, b.kind) })
+	}
+	return slices.DeleteFunc(sets, func(s *CSVSet) bool { return !slices.ContainsFunc(s.members, csvFile.hasEvents) })
+}
+
+func (c csvFile) hasEvents() bool { return c.kind != agentsCSV && c.kind != statisticsCSV }
+
+func (c csvFile) evidence() int {
+	switch {
+	case !c.hasEvents():
+		return 0
+	case c.pid > 0:
+		return 3
+	case c.thread > 0:
+		return 2
+	}
+	return 1
+}
+
+func (s *CSVSet) add(c csvFile) {
+	s.members, s.Files = append(s.members, c), append(s.Files, c.File)
+	if c.pid > 0 {
+		s.PID = c.pid
+	}
+}
+
+func (s *CSVSet) has(kind csvKind) bool {
+	return slices.ContainsFunc(s.members, func(c csvFile) bool { return c.kind == kind })
+}
+
+// placeCSV adds a file with no prefix to the set that it belongs to, or to a new one.
+func placeCSV(sets []*CSVSet, c csvFile) []*CSVSet {
+	var fitting []*CSVSet
+	for _, s := range sets {
+		switch {
+		case !c.hasEvents():
+			if c.kind == agentsCSV && !s.has(agentsCSV) {
+				s.add(c)
+			}
+		case s.excludes(c):
+		case s.isOf(c):
+			s.add(c)
+			return sets
+		case s.beginsWith(c):
+			fitting = append(fitting, s)
+		}
+	}
+	if len(fitting) == 1 {
+		fitting[0].add(c)
+	} else if c.hasEvents() {
+		sets = append(sets, &CSVSet{})
+		sets[len(sets)-1].add(c)
+	}
+	return sets
+}
+
+// isOf reports whether the file names the set's process or one of its threads.
+func (s *CSVSet) isOf(c csvFile) bool {
+	return s.PID > 0 && (c.pid == s.PID || c.thread == s.PID) ||
+		c.thread > 0 && slices.ContainsFunc(s.members, func(m csvFile) bool { return m.thread == c.thread })
+}
+
+// excludes reports whether the file cannot be part of the set.
+func (s *CSVSet) excludes(c csvFile) bool {
+	listsKernels := func(f csvFile) bool { return f.kind == countersCSV || f.kind == kernelsCSV }
+	return c.pid > 0 && s.PID > 0 && c.pid != s.PID || slices.ContainsFunc(s.members, func(m csvFile) bool {
+		return m.kind == c.kind && (c.kind != callsCSV && c.kind != samplesCSV || bytes.Equal(m.Head, c.Head)) ||
+			listsKernels(m) && listsKernels(c) && m.thread > 0 && c.thread > 0 && m.thread != c.thread
+	})
+}
+
+// beginsWith reports whether the file's first row is from about the same time as
+// one of the set's. If in doubt files stay apart, since false arrows are worse
+// than none.
+func (s *CSVSet) beginsWith(c csvFile) bool {
+	const near = 10 * 60e9
+	return slices.ContainsFunc(s.members, func(m csvFile) bool { return m.time > 0 && max(m.time-c.time, c.time-m.time) < near })
+}
+
+// ErrNoTraceCSV refuses a CSV file that has no events, and no sibling with any.
+var ErrNoTraceCSV = errors.New("this CSV file of rocprofv3 lists agents or statistics and has no timeline, " +
+	"and no trace of its process is beside it; record one with --runtime-trace")

@@ -1,0 +1,231 @@
+package rocprof
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
+	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
+)
+
+// suffixes returns the endings of a rocpd database's sets of tables. A merged
+// file has a set for each process, and ids are unique only within one.
+func suffixes(db *sqlite.DB) (list []string) {
+	for _, table := range db.Tables() {
+		if suffix, ok := strings.CutPrefix(table, "rocpd_metadata"); ok && (db.Has("rocpd_region"+suffix) || db.Has("rocpd_kernel_dispatch"+suffix)) {
+			list = append(list, suffix)
+		}
+	}
+	return list
+}
+
+// IsRocpd reports whether db has the schema of rocprofv3 and the Systems Profiler.
+func IsRocpd(db *sqlite.DB) bool { return len(suffixes(db)) > 0 }
+
+// RocpdProcess returns the pid of a database's process, or 0 unless it has just one.
+func RocpdProcess(db *sqlite.DB) (pid int64) {
+	if sets := suffixes(db); len(sets) == 1 {
+		_ = sqlite.Scan(db, "rocpd_info_process"+sets[0], func(r *struct{ PID int64 }) { pid = r.PID }) // reading will report a fault
+	}
+	return pid
+}
+
+// IsRPD reports whether rocmProfileData wrote db.
+func IsRPD(db *sqlite.DB) bool { return db.Has("rocpd_api") && db.Has("rocpd_op") }
+
+// IsVersion1 reports whether the first rocprof wrote db.
+func IsVersion1(db *sqlite.DB) bool {
+	return db.Has("KERN") || db.Has("OPS") || db.Has("HIP") || db.Has("HSA")
+}
+
+// IsCompute reports whether rocprof-compute wrote db.
+func IsCompute(db *sqlite.DB) bool { return db.Has("compute_workload") || db.Has("compute_kernel") }
+
+// The refusals of those three.
+var (
+	ErrRPD = errors.New("a database of rocmProfileData (.rpd), which cannot be read directly; " +
+		"make JSON of it with that project's rpd2tracing.py and convert that, or record again with rocprofv3")
+	ErrVersion1 = errors.New("a database of the first rocprof, which cannot be read directly; convert the results.json beside it")
+	ErrCompute  = errors.New("an analysis database of rocprof-compute, which holds metrics and no timeline; record one with rocprofv3 --runtime-trace")
+)
+
+// ReadRocpd emits the events of a rocpd database.
+func ReadRocpd(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
+	rec.BeginInput(event.Input{Path: f.Name, Clock: event.BootClock, EmptyHint: emptyHint})
+	var sets []*rocpdSet
+	for _, suffix := range suffixes(db) {
+		set := newRocpdSet(f.Env, rec, suffix)
+		defer set.close()
+		if err := set.checkVersion(db); err != nil {
+			return err
+		}
+		db.Expect(sqlite.Names(set.tables())...)
+		sets = append(sets, set)
+	}
+	db.Progress = rec.Progress
+	for _, set := range sets {
+		if err := db.ScanAll(rec.Input, set.tables()...); err != nil {
+			return err
+		}
+		if err := set.join(); err != nil {
+			return err
+		}
+	}
+	return db.AccountForRest(rec.Input, func(table string) bool { return strings.HasPrefix(table, "rocpd_info_") })
+}
+
+// A rocpdSet is one set of tables.
+type rocpdSet struct {
+	*event.Recorder
+	env    *input.Env
+	suffix string
+
+	// These are by row id. Rows hold foreign keys, which need not be the system's ids.
+	strings   map[int64]event.StringID
+	hosts     map[int64]string
+	processes map[int64]*process
+	order     []*process
+	firstID   int64 // of order[0]
+	threads   map[int64]int64
+	agents    map[int64]agent
+	symbols   map[int64]symbol
+	counters  map[int64]counterInfo
+	tracks    map[int64]trackRow
+
+	rocpdRows
+}
+
+func newRocpdSet(env *input.Env, rec *event.Recorder, suffix string) *rocpdSet {
+	return &rocpdSet{
+		Recorder: rec, env: env, suffix: suffix, rocpdRows: newRocpdRows(env.Budget),
+		strings: map[int64]event.StringID{}, hosts: map[int64]string{}, processes: map[int64]*process{}, threads: map[int64]int64{},
+		agents: map[int64]agent{}, symbols: map[int64]symbol{}, counters: map[int64]counterInfo{}, tracks: map[int64]trackRow{},
+	}
+}
+
+func (s *rocpdSet) close() {
+	_ = s.rocpdRows.close() // join has reported its error
+	for _, p := range s.order {
+		p.close()
+	}
+}
+
+func (s *rocpdSet) table(base string) string { return "rocpd_" + base + s.suffix }
+
+func (s *rocpdSet) checkVersion(db *sqlite.DB) error {
+	version := "3"
+	err := sqlite.Scan(db, s.table("metadata"), func(r *struct{ Tag, Value []byte }) {
+		if string(r.Tag) == "schema_version" {
+			version = string(r.Value)
+		}
+	})
+	if major, _, _ := strings.Cut(version, "."); err == nil && major != "3" {
+		return fmt.Errorf("a rocpd database of schema version %s, and only version 3 can be read; "+
+			"use a newer trace-convert, or record with --output-format json", version)
+	}
+	s.Input.Format = "rocpd database, schema " + version
+	return err
+}
+
+// process returns the process of a row. It makes one up if the row's is not listed.
+func (s *rocpdSet) process(id int64) *process {
+	if len(s.order) == 1 && s.firstID == id {
+		return s.order[0]
+	}
+	p, ok := s.processes[id]
+	if !ok {
+		p = newProcess(s.env, s.Recorder, id)
+		p.agents = s.agents
+		if s.processes[id], s.order = p, append(s.order, p); len(s.order) == 1 {
+			s.firstID = id
+		}
+	}
+	return p
+}
+
+func (s *rocpdSet) thread(id int64) int64 { return cmp.Or(s.threads[id], id) }
+
+// name returns an entry of the string table.
+func (s *rocpdSet) name(id int64) event.StringID {
+	name, ok := s.strings[id]
+	if !ok {
+		s.Input.Flaw("records whose name is not listed")
+		return s.Intern(fmt.Sprintf("(missing string %d)", id))
+	}
+	return name
+}
+
+type counterInfo struct {
+	name  event.StringID
+	units string
+	agent int64
+}
+
+type trackRow struct{ ID, PID, TID int64 }
+
+type (
+	processRow struct {
+		ID, NID, PID int64
+		Command      []byte // never the environment, which is beside it
+	}
+	threadRow struct {
+		ID, PID, TID int64
+		Name         []byte
+	}
+	agentRow struct {
+		ID          int64
+		Type, Name  []byte
+		TypeIndex   int64  `sql:"type_index"`
+		ProductName []byte `sql:"product_name"`
+	}
+	symbolRow struct {
+		ID           int64
+		DisplayName  []byte         `sql:"display_name"`
+		KernelName   []byte         `sql:"kernel_name"`
+		Registers    sqlite.NullInt `sql:"arch_vgpr_count"`
+		Scalar       sqlite.NullInt `sql:"sgpr_count"`
+		Accumulators sqlite.NullInt `sql:"accum_vgpr_count"`
+	}
+	counterRow struct {
+		ID          int64
+		Agent       sqlite.NullInt `sql:"agent_id"`
+		Name, Units []byte
+	}
+	namedRow struct {
+		ID   int64
+		Text []byte `sql:"string|hostname"`
+	}
+)
+
+func (s *rocpdSet) tables() []sqlite.Table {
+	return slices.Concat([]sqlite.Table{
+		sqlite.Rows(s.table("string"), func(r *namedRow) { s.strings[r.ID] = s.InternBytes(r.Text) }),
+		sqlite.Rows(s.table("info_node"), func(r *namedRow) { s.hosts[r.ID] = string(r.Text) }),
+		sqlite.Rows(s.table("info_process"), func(r *processRow) {
+			p := s.process(r.ID)
+			p.describe(strings.Fields(string(r.Command)), s.hosts[r.NID])
+			s.Processes[p.id].PID = r.PID
+		}),
+		sqlite.Rows(s.table("info_thread"), func(r *threadRow) {
+			if s.threads[r.ID] = r.TID; len(r.Name) > 0 {
+				track, name := s.process(r.PID).threads.Get(r.TID), s.InternBytes(r.Name)
+				s.Tracks[track].Name = name
+			}
+		}),
+		sqlite.Rows(s.table("info_agent"), func(r *agentRow) {
+			s.agents[r.ID] = agent{isGPU: string(r.Type) == "GPU", number: r.TypeIndex, model: modelName(string(r.ProductName), string(r.Name))}
+		}),
+		sqlite.Rows(s.table("info_kernel_symbol"), func(r *symbolRow) {
+			name := cmp.Or(string(r.DisplayName), strings.TrimSuffix(string(r.KernelName), ".kd"))
+			s.symbols[r.ID] = symbol{s.Intern(name), r.Registers.Or(absent), r.Scalar.Or(absent), r.Accumulators.Or(absent)}
+		}),
+		sqlite.Rows(s.table("info_pmc"), func(r *counterRow) {
+			s.counters[r.ID] = counterInfo{s.InternBytes(r.Name), string(r.Units), r.Agent.Or(absent)}
+		}),
+		sqlite.Rows(s.table("track"), func(r *trackRow) { s.tracks[r.ID] = *r }),
+	}, s.rowTables())
+}
