@@ -19,13 +19,13 @@ type census struct {
 type processCensus struct {
 	events     int64
 	start, end int64
+	hasRanges  bool
 	projected  bool // the input brought projected ranges of its own
 }
 
 type trackCensus struct {
-	events    int64
-	busy      int64
-	hasRanges bool
+	events int64
+	busy   int64
 }
 
 // grow makes room for every process and track of t.
@@ -47,7 +47,7 @@ func (c *census) count(t *event.Trace, it *item) {
 	track.busy += it.Duration()
 	switch it.Kind {
 	case event.Range:
-		track.hasRanges = true
+		process.hasRanges = true
 	case event.GPURange:
 		process.projected = true
 	}

@@ -50,6 +50,9 @@ type Job struct {
 	// Strict makes Run fail with ErrStrict, before it writes anything, if a
 	// timed record is damaged or would be left out.
 	Strict bool
+	// AcrossThreads credits a launch on a thread with no open range to the ranges
+	// that are open on the other threads of its process.
+	AcrossThreads bool
 	// Memory is the number of bytes of events to hold before spilling to disk.
 	// Zero means 128 MiB. Distinct names and tracks come on top.
 	Memory int64
@@ -106,6 +109,7 @@ type pipeline struct {
 func newPipeline(ctx context.Context, job Job) *pipeline {
 	budget := spill.NewBudget(cmp.Or(job.Memory, defaultMemory), job.TempDir)
 	trace := event.NewTrace()
+	trace.AcrossThreads = job.AcrossThreads
 	return &pipeline{
 		job:      job,
 		trace:    trace,

@@ -52,7 +52,9 @@ func (l *linker) take(it *item) {
 	case it.Kind.IsOperation() && event.Launcher(it.arrows) == nil:
 		l.tie(it)
 	case it.Flags.Has(event.InCall):
-		it.Track, it.Name = l.call.Track, cmp.Or(it.Name, l.call.Name)
+		if it.Track = l.call.Track; it.Flags.Has(event.NamedByCall) {
+			it.Name = l.call.Name
+		}
 	}
 	l.order(it)
 }

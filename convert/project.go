@@ -2,7 +2,9 @@ package convert
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
@@ -38,8 +40,8 @@ func (p *pipeline) outlineRange(it *item) {
 }
 
 func (p *pipeline) outlineCall(it *item) {
-	// A call with arrows of its own can come before its thread's ranges are read.
-	if !p.census.tracks[it.Track].hasRanges && p.census.highestArrow == 0 {
+	// A call with arrows of its own can come before its process's ranges are read.
+	if !p.census.processes[it.process].hasRanges && p.census.highestArrow == 0 {
 		return
 	}
 	var gpus [4]enclose.Work
@@ -93,18 +95,16 @@ func (p *pipeline) project() error {
 }
 
 func (p *pipeline) sweepRanges(closed func(opened, []enclose.Work)) error {
-	threads := make([]enclose.Thread[opened], len(p.trace.Tracks))
+	sweep := enclose.NewSweep(p.trace, closed)
 	for n := uint64(0); ; n++ {
 		o, _ := p.nesting.Next()
 		if o == nil {
 			break
 		}
-		thread := &threads[o.thread]
-		thread.Close(o.start, closed)
 		if o.isCall() {
-			thread.Credit(o.end, o.work)
+			sweep.Credit(o.thread, o.start, o.end, o.work)
 		} else {
-			thread.Open(opened{n, o.label}, o.end)
+			sweep.Open(o.thread, o.start, o.end, opened{n, o.label})
 		}
 		if n%progressInterval == 0 {
 			if err := cmp.Or(p.err(), p.progress.step(0, 1)); err != nil {
@@ -112,8 +112,11 @@ func (p *pipeline) sweepRanges(closed func(opened, []enclose.Work)) error {
 			}
 		}
 	}
-	for i := range threads {
-		threads[i].Close(math.MaxInt64, closed)
+	sweep.Finish()
+	derives := slices.ContainsFunc(p.census.processes, func(c processCensus) bool { return c.hasRanges && !c.projected })
+	if largeShare := sweep.Strays*5 > sweep.Total; largeShare && derives && !p.job.AcrossThreads {
+		p.trace.Notes = append(p.trace.Notes, fmt.Sprintf("%d%% of the GPU operations were launched from a thread with no open range, "+
+			"as PyTorch does in backward; --project process credits them to the ranges of the other threads", 100*sweep.Strays/sweep.Total))
 	}
 	return p.nesting.Close()
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/traceconvert/trace-convert/sources/chrome"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
+	"github.com/traceconvert/trace-convert/sources/nsys"
 	"github.com/traceconvert/trace-convert/sources/nvprof"
 	"github.com/traceconvert/trace-convert/sources/perfetto"
 	"github.com/traceconvert/trace-convert/sources/rocprof"
@@ -38,6 +39,8 @@ type fileFormat struct {
 var fileFormats = []fileFormat{
 	{is: nvprof.IsVisual, read: nvprof.ReadVisual, fidelity: packed},
 	{is: nvprof.IsBinary, refusal: nvprof.ErrBinary},
+	{is: nsys.IsReport, read: nsys.ReadReport, fidelity: packed},
+	{is: nsys.IsStream, refusal: nsys.ErrStream},
 	{is: rocprof.IsJSON, read: rocprof.ReadJSON, fidelity: complete, pid: rocprof.JSONProcess},
 	{is: chrome.IsOurs, read: chrome.Read, fidelity: derived},
 	{is: chrome.Is, read: chrome.Read, fidelity: drawn},
@@ -55,6 +58,7 @@ type databaseFormat struct {
 
 var databaseFormats = []databaseFormat{
 	{is: nvprof.IsDatabase, read: nvprof.ReadDatabase},
+	{is: nsys.IsDatabase, read: nsys.ReadDatabase},
 	{is: rocprof.IsRocpd, read: rocprof.ReadRocpd, pid: rocprof.RocpdProcess},
 	{is: rocprof.IsRPD, refusal: rocprof.ErrRPD},
 	{is: rocprof.IsVersion1, refusal: rocprof.ErrVersion1},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ import (
 func jobFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "group-by", Value: "stream", Usage: "give AMD's kernels a row per `ROW`: stream or queue"},
+		&cli.StringFlag{Name: "project", Value: "thread", Usage: "give a range the launches of its `SCOPE`: thread, or process for those outside any range"},
 		&cli.BoolFlag{Name: "salvage", Usage: "keep what is readable of an input that is cut short", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "strict", Usage: "exit 3 and write nothing if a timed record would be left out", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print nothing but errors", DisableDefaultText: true},
@@ -31,9 +33,9 @@ func inputsOf(c *cli.Context) ([]string, error) {
 
 // runJob reads inputs into outputs as the flags say, and prints the warnings.
 func runJob(c *cli.Context, inputs []string, outputs ...convert.Sink) (*convert.Report, error) {
-	job := convert.Job{Sinks: outputs, Strict: c.Bool("strict")}
+	job := convert.Job{Sinks: outputs, Strict: c.Bool("strict"), AcrossThreads: c.String("project") == "process"}
 	opts := sources.Options{ByQueue: c.String("group-by") == "queue", Salvage: c.Bool("salvage")}
-	if _, err := oneOf(c, "group-by", "stream", "queue"); err != nil {
+	if err := cmp.Or(oneOf(c, "group-by", "stream", "queue"), oneOf(c, "project", "thread", "process")); err != nil {
 		return nil, err
 	}
 	for _, path := range inputs {
@@ -69,11 +71,10 @@ func strictError(report *convert.Report) error {
 	return fmt.Errorf("--strict: %w%s", convert.ErrStrict, list)
 }
 
-// oneOf returns a flag's value, which must be empty or one of the choices.
-func oneOf(c *cli.Context, flag string, choices ...string) (string, error) {
-	value := c.String(flag)
-	if value != "" && !slices.Contains(choices, value) {
-		return "", usagef("--%s cannot be %q; the choices are %s", flag, value, strings.Join(choices, ", "))
+// oneOf checks that a flag is unset or one of the choices.
+func oneOf(c *cli.Context, flag string, choices ...string) error {
+	if value := c.String(flag); c.IsSet(flag) && !slices.Contains(choices, value) {
+		return usagef("--%s cannot be %q; the choices are %s", flag, value, strings.Join(choices, ", "))
 	}
-	return value, nil
+	return nil
 }

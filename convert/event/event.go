@@ -44,8 +44,10 @@ const (
 	// another thread.
 	Unprojected
 	// InCall moves the event to the thread of the call with its correlation id,
-	// if there is one. An event without a name also takes that call's name.
+	// if there is one.
 	InCall
+	// NamedByCall, with InCall, also gives the event that call's name.
+	NamedByCall
 	// Delta says that Value is a change of the counter. Sinks see the running sum.
 	Delta
 	// Inner is a call that another library makes on the user's behalf. Its work is

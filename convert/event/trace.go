@@ -15,6 +15,9 @@ type Trace struct {
 	Origin int64
 	// Span is the time from Origin to the latest end.
 	Span int64
+	// AcrossThreads says that a launch on a thread with no open range belongs to
+	// the ranges that are open on the other threads of its process.
+	AcrossThreads bool
 	// Warnings are about the conversion as a whole. An input has its own.
 	Warnings []string
 	// Notes are plain statements, such as which files of a folder were chosen.

@@ -147,10 +147,11 @@ func (t *Trace) track(p ProcessID, g GroupID, role Role, id int64, name StringID
 // ProcessName returns the title of a process, never empty.
 func (t *Trace) ProcessName(id ProcessID) string {
 	p := &t.Processes[id]
-	if p.Name == 0 {
-		return "Process " + strconv.FormatInt(p.PID, 10)
+	name := cmp.Or(t.Strings[p.Name], "Process "+strconv.FormatInt(p.PID, 10))
+	if p.Rank != NoRank {
+		return "Rank " + strconv.Itoa(p.Rank) + ": " + name
 	}
-	return t.Strings[p.Name]
+	return name
 }
 
 // GroupName returns the title of a group, such as "GPU 0 (Tesla T4)".

@@ -17,7 +17,7 @@ func (r *reader) callTables() []sqlite.Table {
 		sqlite.Rows(activity+"RUNTIME", r.calls(gpu.Runtime, runtimeCalls, "CUDA runtime call")),
 		sqlite.Rows(activity+"DRIVER", r.calls(gpu.Driver, driverCalls, "CUDA driver call")),
 		sqlite.Rows(activity+"INTERNAL_LAUNCH_API", r.calls(gpu.Driver, "", "CUDA internal launch")),
-		sqlite.Rows(activity+"SYNCHRONIZATION", r.waits()),
+		sqlite.Rows(activity+"SYNCHRONIZATION", r.wait),
 		sqlite.Rows(activity+"OVERHEAD", r.overhead),
 		sqlite.Rows(activity+"JIT", r.jit),
 	}
@@ -47,31 +47,14 @@ func (r *reader) calls(library, list, unknown string) func(*callRow) {
 }
 
 type waitRow struct {
-	sqlite.Span
-	Type, CorrelationID   int64
-	StreamID, CudaEventID sqlite.NullInt
+	cuda.Wait
+	Type int64
 }
 
 var waitNames = []string{"Unknown Sync", "Event Sync", "Stream Wait Event", "Stream Sync", "Context Sync"}
 
-// waits reads rows that have no thread of their own, and get that of their call.
-func (r *reader) waits() func(*waitRow) {
-	// Tools for PyTorch traces take anything with an argument "stream" for GPU work.
-	streamKey, eventKey := r.Intern("on stream"), r.Intern("on event")
-	callless := r.ProcessTrack(r.process, event.OtherTrack, cuda.WaitsRow)
-	names := memo.New(func(t int64) event.StringID { return r.Intern(cuda.Label(waitNames, t, "Sync")) })
-	return func(row *waitRow) {
-		if id := cuda.U32(row.StreamID.Or(cuda.None)); id != cuda.None {
-			r.Args.Int(streamKey, id)
-		}
-		if id := cuda.U32(row.CudaEventID.Or(cuda.None)); id != cuda.None {
-			r.Args.Int(eventKey, id)
-		}
-		r.emit(row.Span, event.Event{
-			Kind: event.Sync, Name: names.Get(row.Type), Flags: event.InCall,
-			Track: callless, Correlation: uint64(cuda.U32(row.CorrelationID)),
-		})
-	}
+func (r *reader) wait(row *waitRow) {
+	r.emit(row.Span, r.Wait(r.process, &row.Wait, r.Intern(cuda.Label(waitNames, row.Type, "Sync"))))
 }
 
 type overheadRow struct {

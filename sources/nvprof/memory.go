@@ -53,7 +53,7 @@ func (r *reader) use(at sqlite.NullInt, a *allocation, sign float64) {
 	if at.Or(0) == 0 {
 		return
 	}
-	name := r.MemoryKind(a.MemoryKind) + " memory in use (bytes)"
+	name := r.InUse(a.MemoryKind)
 	r.emit(sqlite.Instant(at), event.Event{
 		Kind: event.Counter, Name: r.Intern(name), Flags: event.Delta, Value: sign * float64(uint64(a.Bytes)),
 		Track: r.rowOn(a.device(), event.CounterTrack, name),

@@ -25,8 +25,8 @@ const (
 
 var (
 	unifiedNames = []string{
-		hostToDevice: "Unified HtoD", deviceToHost: "Unified DtoH", deviceToDevice: "Unified DtoD",
-		cpuFault: "CPU page fault", gpuFaults: "GPU page faults",
+		hostToDevice: cuda.MigrationHtoD, deviceToHost: cuda.MigrationDtoH, deviceToDevice: cuda.MigrationDtoD,
+		cpuFault: cuda.CPUPageFault, gpuFaults: cuda.GPUPageFaults,
 		thrashing: "Page thrashing", throttling: "Page throttling", remoteMap: "Remote map",
 	}
 	accessTypes     = []string{"unknown", "read", "write", "atomic", "prefetch"}

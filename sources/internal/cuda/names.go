@@ -17,6 +17,15 @@ const (
 	WaitsRow      = "Synchronization"
 )
 
+// The names of unified memory's events.
+const (
+	MigrationHtoD = "Unified HtoD"
+	MigrationDtoH = "Unified DtoH"
+	MigrationDtoD = "Unified DtoD"
+	CPUPageFault  = "CPU page fault"
+	GPUPageFaults = "GPU page faults"
+)
+
 // Label returns names[i]. For a number from a newer CUDA it returns the noun and
 // that number, so the record is kept and can still be told from others.
 func Label(names []string, i int64, noun string) string {

@@ -46,6 +46,14 @@ type Set struct {
 	MemoryKind   sqlite.NullInt `sql:"memoryKind|memKind"`
 }
 
+// A Wait is the columns of a host thread's wait for the GPU.
+type Wait struct {
+	sqlite.Span
+	CorrelationID int64
+	StreamID      sqlite.NullInt
+	EventID       sqlite.NullInt `sql:"cudaEventId|eventId"`
+}
+
 // An Emitter records CUDA's GPU operations.
 type Emitter struct {
 	*event.Recorder
@@ -146,6 +154,25 @@ func (e *Emitter) Memset(p event.ProcessID, w *Work, s *Set) event.Event {
 // Graph is Operation for a graph launch that was traced as a whole.
 func (e *Emitter) Graph(p event.ProcessID, w *Work) event.Event {
 	return e.Operation(p, w, event.Graph, e.Intern("Graph "+strconv.FormatInt(U32(w.GraphID), 10)))
+}
+
+// Wait is Operation for a wait. Its row has no thread, so it gets that of its call.
+func (e *Emitter) Wait(p event.ProcessID, w *Wait, name event.StringID) event.Event {
+	// Tools for PyTorch traces take anything with an argument "stream" for GPU work.
+	if id := U32(w.StreamID.Or(None)); id != None {
+		e.Args.Int(e.Intern("on stream"), id)
+	}
+	if id := U32(w.EventID.Or(None)); id != None {
+		e.Args.Int(e.Intern("on event"), id)
+	}
+	return event.Event{
+		Kind: event.Sync, Name: name, Flags: event.InCall, Track: e.ProcessTrack(p, event.OtherTrack, WaitsRow), Correlation: uint64(U32(w.CorrelationID)),
+	}
+}
+
+// InUse names the counter of the bytes that are allocated.
+func (e *Emitter) InUse(kind sqlite.NullInt) string {
+	return e.MemoryKind(kind) + " memory in use (bytes)"
 }
 
 // Sized returns e with a number of bytes.

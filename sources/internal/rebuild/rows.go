@@ -44,8 +44,9 @@ type Owner struct {
 }
 
 // The names that AMD's tools and our own sinks give to rows.
-var patterns = sync.OnceValue(func() (p struct{ gpu, thread, namedThread, stream, queue, kernelRow *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ gpu, rank, thread, namedThread, stream, queue, kernelRow *regexp.Regexp }) {
 	p.gpu = regexp.MustCompile(`(?s)^GPU ?(\d+)(?: \((.*)\))?$`)
+	p.rank = regexp.MustCompile(`(?s)^Rank (\d+): (.*)$`)
 	p.thread = regexp.MustCompile(`^(?:Thread |THREAD \d+ \()(\d+)\)?$`)
 	p.namedThread = regexp.MustCompile(`(?s)^(.*) \(thread (\d+)\)$`)
 	p.stream = regexp.MustCompile(`(?is)^stream \[?(\d+)\]? ?(?:\((.*)\))?$`)
@@ -127,6 +128,9 @@ func (p *placer) host(o *Owner) *Owner {
 
 func (p *placer) process(o *Owner) event.ProcessID {
 	rec := p.recorder
+	if match := patterns().rank.FindStringSubmatch(o.Name); match != nil {
+		o.Rank, o.Name = int(number(match[1])), match[2]
+	}
 	id := rec.AddProcess(max(o.PID, 0), o.Name)
 	rec.Processes[id].Rank, rec.Processes[id].Host = o.Rank, rec.Intern(o.Host)
 	return id

@@ -1,5 +1,6 @@
 #include "chunk.h"
 
+#include <math.h>
 #include <string.h>
 
 // The part of SQLite's interface that we use. The code behind it is the copy
@@ -29,7 +30,7 @@ int sqlite3_value_bytes(sqlite3_value *);
 
 enum {
   OPEN_READONLY = 0x1, OPEN_READWRITE = 0x2, OPEN_URI = 0x40, OPEN_NOMUTEX = 0x8000,
-  UTF8 = 1, DIRECTONLY = 0x80000, LIMIT_LENGTH = 0, INTEGER = 1, ROW = 100,
+  UTF8 = 1, DIRECTONLY = 0x80000, LIMIT_LENGTH = 0, INTEGER = 1, NULL_TYPE = 5, ROW = 100,
 };
 
 // The longest value or row that we read.
@@ -74,8 +75,9 @@ static void add_row(sqlite3_context *context, int count, sqlite3_value **values)
       *word++ = sqlite3_value_int64(values[i]);
     } else if (c->types[i] == TC_NULL_INT) {
       *word++ = sqlite3_value_type(values[i]) == INTEGER ? sqlite3_value_int64(values[i]) : INT64_MIN;
-    } else if (c->types[i] == TC_FLOAT) {
-      double number = sqlite3_value_double(values[i]);
+    } else if (c->types[i] != TC_TEXT) {
+      int is_null = c->types[i] == TC_NULL_FLOAT && sqlite3_value_type(values[i]) == NULL_TYPE;
+      double number = is_null ? NAN : sqlite3_value_double(values[i]);
       memcpy(word++, &number, sizeof number);
     } else if (add_text(c, values[i], word)) {
       word += 3;

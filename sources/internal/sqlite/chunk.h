@@ -6,7 +6,7 @@
 
 // How a column is stored in a row of a chunk. Text takes the three words of a
 // Go slice; the others take one.
-enum { TC_INT, TC_NULL_INT, TC_FLOAT, TC_TEXT };
+enum { TC_INT, TC_NULL_INT, TC_FLOAT, TC_NULL_FLOAT, TC_TEXT };
 
 enum { TC_OK = 0, TC_NOMEM = 7, TC_CORRUPT = 11 };
 

@@ -15,10 +15,11 @@ import (
 
 // The ways to store a column.
 const (
-	intColumn     = C.TC_INT
-	nullIntColumn = C.TC_NULL_INT
-	floatColumn   = C.TC_FLOAT
-	textColumn    = C.TC_TEXT
+	intColumn       = C.TC_INT
+	nullIntColumn   = C.TC_NULL_INT
+	floatColumn     = C.TC_FLOAT
+	nullFloatColumn = C.TC_NULL_FLOAT
+	textColumn      = C.TC_TEXT
 )
 
 // A chunk's rows are laid out as Go structs with 8-byte words.

@@ -22,6 +22,15 @@ func (n NullInt) Or(fallback int64) int64 {
 	return int64(n)
 }
 
+// A NullFloat is a real column that may be NULL. SQLite itself stores no NaN.
+type NullFloat float64
+
+// Valid reports whether there is a number.
+func (f NullFloat) Valid() bool { return !math.IsNaN(float64(f)) }
+
+// A filter is a condition on one column. The zero value keeps every row.
+type filter struct{ column, condition string }
+
 // A query is SQL that passes its columns to tc_row, and how to store them.
 type query struct {
 	sql   string
@@ -36,10 +45,11 @@ type field struct {
 }
 
 var storageOf = map[reflect.Type]byte{
-	reflect.TypeFor[int64]():   intColumn,
-	reflect.TypeFor[NullInt](): nullIntColumn,
-	reflect.TypeFor[float64](): floatColumn,
-	reflect.TypeFor[[]byte]():  textColumn,
+	reflect.TypeFor[int64]():     intColumn,
+	reflect.TypeFor[NullInt]():   nullIntColumn,
+	reflect.TypeFor[float64]():   floatColumn,
+	reflect.TypeFor[NullFloat](): nullFloatColumn,
+	reflect.TypeFor[[]byte]():    textColumn,
 }
 
 // fieldsOf lists the columns of a row struct, through any structs within it.
@@ -78,7 +88,7 @@ func (e *MissingColumnError) Error() string {
 }
 
 // rowQuery returns the query that reads a range of a table's row ids into Row.
-func rowQuery[Row any](db *DB, table string) (query, error) {
+func rowQuery[Row any](db *DB, table string, only filter) (query, error) {
 	columns, err := db.Columns(table)
 	if err != nil {
 		return query{}, err
@@ -93,6 +103,10 @@ func rowQuery[Row any](db *DB, table string) (query, error) {
 		list, q.types = append(list, column), append(q.types, f.storage)
 	}
 	q.sql = fmt.Sprintf("SELECT tc_row(%s) FROM %s NOT INDEXED WHERE _rowid_ BETWEEN ?1 AND ?2", strings.Join(list, ", "), quote(table))
+	if only.column != "" {
+		column, _ := field{names: []string{only.column}}.column(columns)
+		q.sql += " AND " + column + " " + only.condition
+	}
 	return q, nil
 }
 

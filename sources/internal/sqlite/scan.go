@@ -16,34 +16,38 @@ const minRowID = math.MinInt64
 // Scan calls each with every row of a table, in row id order, one at a time.
 // A table that does not exist has no rows. The row is valid during the call only.
 //
-// Each field of Row is an int64, NullInt, float64 or []byte, or a struct of such
+// Each field of Row is an int64, NullInt, float64, NullFloat or []byte, or a struct of such
 // fields. It is read from the column of its name, in any letter case. The tag
 // `sql:"a|b,required"` gives other names, of which the first that exists is
 // read. A column that is not required may be absent, and then reads as NULL:
 // zero, Null or no bytes.
 func Scan[Row any](db *DB, table string, each func(*Row)) error {
+	return scanWhere(db, table, filter{}, each)
+}
+
+func scanWhere[Row any](db *DB, table string, only filter, each func(*Row)) error {
 	db.scanned[strings.ToLower(table)] = true
 	if !db.Has(table) {
 		return nil
 	}
-	return inTable(table, scan(db, table, each))
+	return inTable(table, scan(db, table, only, each))
 }
 
-func scan[Row any](db *DB, table string, each func(*Row)) error {
+func scan[Row any](db *DB, table string, only filter, each func(*Row)) error {
 	first, last, err := db.rowIDs(table, minRowID)
 	if err != nil || first > last {
 		return err
 	}
-	q, err := rowQuery[Row](db, table)
+	q, err := rowQuery[Row](db, table, only)
 	if err != nil {
 		return err
 	}
 	s := scanner[Row]{db, q, each}
 	if chunkEnd(first) >= last {
-		only := chunk[Row]{first: first}
-		s.read(&only)
-		defer s.release(&only)
-		return s.deliver(&only)
+		whole := chunk[Row]{first: first}
+		s.read(&whole)
+		defer s.release(&whole)
+		return s.deliver(&whole)
 	}
 
 	var held []*chunk[Row]

@@ -10,19 +10,26 @@ import (
 // A Table is a table's name and what to do with its rows.
 type Table struct {
 	name string
-	scan func(*DB) error
+	only filter
+	scan func(*DB, filter) error
 }
 
 // Rows describes a table whose rows go to each, as in [Scan].
 func Rows[Row any](name string, each func(*Row)) Table {
-	return Table{name, func(db *DB) error { return Scan(db, name, each) }}
+	return Table{name: name, scan: func(db *DB, only filter) error { return scanWhere(db, name, only, each) }}
+}
+
+// Where keeps only the rows whose column meets a condition in SQL, such as "= 1".
+func (t Table) Where(column, condition string) Table {
+	t.only = filter{column, condition}
+	return t
 }
 
 // ScanAll scans tables in turn. The rows of a table that lacks a required column
 // are counted as a loss of the input.
 func (db *DB) ScanAll(in *event.Input, tables ...Table) error {
 	for _, t := range tables {
-		err := t.scan(db)
+		err := t.scan(db, t.only)
 		if missing, ok := errors.AsType[*MissingColumnError](err); ok {
 			var n int64
 			n, err = db.Count(t.name)

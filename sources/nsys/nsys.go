@@ -1,0 +1,148 @@
+// Package nsys reads the SQLite exports of NVIDIA's Nsight Systems, and has the
+// user's nsys export its closed reports. Programs reach it through sources.Open.
+//
+// An export has only the tables that have rows, and holds the process's
+// environment, of which nothing is ever read into the trace.
+package nsys
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/memo"
+	"github.com/traceconvert/trace-convert/sources/internal/cuda"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
+	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
+)
+
+const activity = "CUPTI_ACTIVITY_KIND_"
+
+// IsDatabase reports whether nsys exported db.
+func IsDatabase(db *sqlite.DB) bool {
+	return slices.ContainsFunc([]string{"StringIds", "NVTX_EVENTS", "META_DATA_EXPORT", "EXPORT_META_DATA", "TARGET_INFO_GPU"}, db.Has)
+}
+
+var memoryKinds = []string{"Pageable", "Pinned", "Device", "Array", "Managed", "Device Static", "Managed Static", "Unknown"}
+
+// A reader holds what the rows of one export refer to.
+type reader struct {
+	*cuda.Emitter
+	session
+	strings   map[int64]string
+	names     *memo.Memo[int64, event.StringID]
+	processes *memo.Memo[int64, event.ProcessID] // by the upper bits of a global id
+	threads   *memo.Memo[int64, event.TrackID]
+
+	hasKernels, hasGraphs bool
+}
+
+// ReadDatabase emits the events of an export.
+func ReadDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
+	rec.BeginInput(event.Input{
+		Path: f.Name, Format: "Nsight Systems export",
+		EmptyHint: "record with nsys profile -t cuda,nvtx, let the program end by itself, and export all tables",
+	})
+	r := newReader(rec)
+	mpi := mpiCalls{reader: r, pending: map[int64]*mpiCall{}}
+	lookups, events := r.sessionTables(), slices.Concat(r.workTables(), r.callTables(), r.nvtxTables(), mpi.tables())
+	others, err := r.otherCallTables(db, sqlite.Names(events))
+	if err != nil {
+		return err
+	}
+	events = slices.Concat(events, others, r.memoryTables())
+	db.Expect(sqlite.Names(slices.Concat(lookups, events))...)
+	db.Progress = rec.Progress
+	if err := db.ScanAll(rec.Input, lookups...); err != nil {
+		return err
+	}
+	if err := r.checkWhole(f, db); err != nil {
+		return err
+	}
+	if err := db.ScanAll(rec.Input, events...); err != nil {
+		return err
+	}
+	mpi.flush()
+	r.nameEverything()
+	if r.hasGraphs && !r.hasKernels {
+		rec.Input.Warn("the graphs were traced as wholes, so there are no kernels; record with --cuda-graph-trace=node to see inside them")
+	}
+	return db.AccountForRest(rec.Input, isUndrawn)
+}
+
+// checkWhole refuses an export that nsys did not finish. nsys writes the strings
+// and the time that the export took last, so the file is a sound database.
+func (r *reader) checkWhole(f *input.File, db *sqlite.DB) error {
+	if len(r.strings) > 0 && (r.exportEnded || !r.exportBegan) || len(db.Tables()) <= 4 && !r.exportBegan && db.Has("StringIds") {
+		return nil
+	}
+	if r.exportEnded {
+		return nil
+	}
+	const cause = "the export was interrupted, and lacks its last tables"
+	if !f.Salvage {
+		return errors.New(cause + "; run nsys export again, or let --salvage keep what is there")
+	}
+	r.Input.Warn(cause)
+	r.Input.Lose("unreadable remainders of files", 1)
+	return nil
+}
+
+// undrawn are the tables with times that we know and leave out: the scheduler,
+// CPU samples, the building of graphs, and copies that the recorder made of others.
+var undrawn = []string{
+	"SCHED_EVENTS", "COMPOSITE_EVENTS", "CUDA_GRAPH_EVENTS", "CUDA_GRAPH_NODE_EVENTS", activity + "CUDA_EVENT", "NvtxPushPopRanges",
+	"CUDA_GPU_MEMORY_POOL_EVENTS", "GPU_CONTEXT_SWITCH_EVENTS", "MPI_COMMUNICATORS",
+}
+
+func isUndrawn(table string) bool { return slices.Contains(undrawn, table) }
+
+// The fields of a global thread id, from the low bits: thread, process, machine.
+const (
+	idBits = 24
+	idMask = 1<<idBits - 1
+)
+
+func newReader(rec *event.Recorder) *reader {
+	r := &reader{Emitter: cuda.NewEmitter(rec, memoryKinds), session: newSession(), strings: map[int64]string{}}
+	r.names = memo.New(func(id int64) event.StringID { return r.Intern(r.text(id)) })
+	r.processes = memo.New(func(key int64) event.ProcessID {
+		id := r.AddProcess(key&idMask, "")
+		r.known = append(r.known, knownProcess{key, id})
+		return id
+	})
+	r.threads = memo.New(func(global int64) event.TrackID { return r.Thread(r.process(global), global&idMask) })
+	return r
+}
+
+func (r *reader) process(global int64) event.ProcessID { return r.processes.Get(global >> idBits) }
+
+func (r *reader) text(id int64) string {
+	if text, ok := r.strings[id]; ok {
+		return text
+	}
+	return fmt.Sprintf("(missing string %d)", id)
+}
+
+// plainName drops what CUDA appends to a call's name: cudaMemcpy_ptds_v7000 is cudaMemcpy.
+func plainName(name string) string {
+	for {
+		i := strings.LastIndexByte(name, '_')
+		suffix := name[i+1:]
+		isVersion := len(suffix) > 1 && suffix[0] == 'v' && strings.Trim(suffix[1:], "0123456789") == ""
+		if i <= 0 || !isVersion && suffix != "ptsz" && suffix != "ptds" {
+			return name
+		}
+		name = name[:i]
+	}
+}
+
+// emit records e with the times of a row, which count from the session's start.
+func (r *reader) emit(s sqlite.Span, e event.Event) {
+	if s.Start != sqlite.Null && s.End != sqlite.Null && (s.Start != 0 || s.End != 0) {
+		s.Start, s.End = s.Start+sqlite.NullInt(r.origin()), s.End+sqlite.NullInt(r.origin())
+	}
+	s.Emit(r.Recorder, e)
+}

@@ -1,0 +1,145 @@
+package nsys
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
+)
+
+// The types of NVTX row. Those imported from text have numbers of their own.
+const (
+	categoryName, importedCategoryName = 33, 64
+	mark, importedMark                 = 34, 65
+	threadName                         = 39
+	pushPop, importedPushPop           = 59, 70
+	startEnd, importedStartEnd         = 60, 71
+	domainCreated, domainDestroyed     = 75, 76
+)
+
+// An nvtxName is the key of a domain's name or, with a category, of that one's.
+type nvtxName struct{ process, domain, category int64 }
+
+type nvtx struct {
+	*reader
+	labels map[nvtxName]event.StringID
+}
+
+// nvtxTables reads the table twice, since a name can follow its use.
+func (r *reader) nvtxTables() []sqlite.Table {
+	n := nvtx{r, map[nvtxName]event.StringID{}}
+	return []sqlite.Table{
+		sqlite.Rows("NVTX_EVENTS", n.label).Where("eventType", "IN (33, 39, 64, 75)"),
+		sqlite.Rows("NVTX_EVENTS", n.annotation),
+	}
+}
+
+type nvtxRow struct {
+	EventType, GlobalTID, DomainID, Category int64
+	TextID                                   sqlite.NullInt
+	Text                                     []byte
+}
+
+// name returns a row's text, which is a registered string or its own.
+func (n nvtx) name(row *nvtxRow) event.StringID {
+	if row.TextID != sqlite.Null {
+		return n.names.Get(int64(row.TextID))
+	}
+	return n.InternBytes(row.Text)
+}
+
+func (n nvtx) label(row *nvtxRow) {
+	switch key := (nvtxName{process: row.GlobalTID >> idBits, domain: row.DomainID}); row.EventType {
+	case threadName:
+		n.threadNames[row.GlobalTID] = n.Strings[n.name(row)]
+	case domainCreated:
+		n.labels[key] = n.name(row)
+	default:
+		key.category = row.Category
+		n.labels[key] = n.name(row)
+	}
+}
+
+type annotationRow struct {
+	sqlite.Span
+	nvtxRow
+	EndGlobalTID, Color sqlite.NullInt
+	payload
+}
+
+// A payload has at most one value.
+type payload struct {
+	Uint64Value, Int64Value, Uint32Value, Int32Value, JSONTextID sqlite.NullInt
+	DoubleValue, FloatValue                                      sqlite.NullFloat
+	JSONText                                                     []byte
+}
+
+func (n nvtx) annotation(row *annotationRow) {
+	e := event.Event{Kind: event.Range}
+	switch row.EventType {
+	case categoryName, importedCategoryName, threadName, domainCreated, domainDestroyed:
+		return
+	case mark, importedMark:
+		e.Flags, row.End = event.Mark, row.Start
+	case pushPop, importedPushPop, startEnd, importedStartEnd:
+		e.Flags = n.rangeFlags(row)
+	default:
+		n.Drop("NVTX records of an unknown type")
+		return
+	}
+	key := nvtxName{process: row.GlobalTID >> idBits, domain: row.DomainID}
+	if row.DomainID != 0 {
+		if e.Domain = n.labels[key]; e.Domain == 0 {
+			e.Domain = n.Intern("domain " + strconv.FormatInt(row.DomainID, 10))
+		}
+	}
+	if key.category = row.Category; row.Category != 0 {
+		if name := n.labels[key]; name != 0 {
+			n.Args.Name(n.Keys.Category, name)
+		} else {
+			n.Args.Int(n.Keys.Category, row.Category)
+		}
+	}
+	if row.Color != sqlite.Null {
+		n.Args.Hex(n.Keys.Color, uint64(uint32(row.Color)))
+	}
+	n.addPayload(&row.payload)
+	e.Name, e.Track = n.name(&row.nvtxRow), n.threads.Get(row.GlobalTID)
+	n.emit(row.Span, e)
+}
+
+func (n nvtx) rangeFlags(row *annotationRow) (flags event.Flags) {
+	// nsys gives a range that was never closed no end, or one long after the session's.
+	const afterSession = 10e9
+	if row.End == sqlite.Null {
+		flags, row.End = event.Unclosed, row.Start
+	} else if n.duration > 0 && !n.normalized && row.End > row.Start && int64(row.End)-n.shift > 2*n.duration+afterSession {
+		flags = event.Unclosed
+	}
+	if ended := row.EndGlobalTID.Or(row.GlobalTID); ended != row.GlobalTID {
+		flags |= event.Unprojected
+		n.Args.Int(n.Intern(dialect.EndedOnThread), ended&idMask)
+	}
+	return flags
+}
+
+func (n nvtx) addPayload(p *payload) {
+	switch key := n.Keys.Payload; {
+	case p.Uint64Value != sqlite.Null:
+		n.Args.Uint(key, uint64(p.Uint64Value))
+	case p.Uint32Value != sqlite.Null:
+		n.Args.Uint(key, uint64(uint32(p.Uint32Value)))
+	case p.Int64Value != sqlite.Null || p.Int32Value != sqlite.Null:
+		n.Args.Int(key, cmp.Or(p.Int64Value.Or(0), p.Int32Value.Or(0)))
+	case p.DoubleValue.Valid():
+		n.Args.Float(key, float64(p.DoubleValue))
+	case p.FloatValue.Valid():
+		n.Args.Float(key, float64(p.FloatValue))
+	case p.JSONTextID != sqlite.Null:
+		n.Args.Name(key, n.names.Get(int64(p.JSONTextID)))
+	case len(p.JSONText) > 0:
+		n.String(key, p.JSONText)
+	}
+}

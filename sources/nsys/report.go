@@ -1,0 +1,95 @@
+package nsys
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/human"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
+	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
+)
+
+// IsReport reports whether a file is an .nsys-rep or the older .qdrep.
+func IsReport(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("NVIDIA Tegra Profiler Report "))
+}
+
+// IsStream reports whether a file is a .qdstrm.
+func IsStream(head []byte) bool {
+	return len(head) > 8 && bytes.HasPrefix(head[8:], []byte("NVIDIA Nsight Systems Stream"))
+}
+
+// ErrStream refuses that format.
+var ErrStream = errors.New("an unfinished Nsight Systems report; make a report of it with NVIDIA's QdstrmImporter, and convert that")
+
+// ReadReport has nsys export a report, whose format is closed, and reads the export.
+func ReadReport(f *input.File, rec *event.Recorder) error {
+	nsys, err := exec.LookPath("nsys")
+	if err != nil {
+		export := strings.TrimSuffix(filepath.Base(f.Name), filepath.Ext(f.Name)) + ".sqlite"
+		return fmt.Errorf("only nsys can read this report, and it is not on PATH; convert the file that this makes: %s",
+			human.Command("nsys", "export", "--type", "sqlite", "--output", export, f.Name))
+	}
+	report, export, err := exportPaths(f)
+	if err != nil {
+		return err
+	}
+	command := exec.CommandContext(f.Context, nsys, "export", "--type", "sqlite", "--output", export, report)
+	command.WaitDelay = time.Second
+	said, err := command.CombinedOutput()
+	if cause := context.Cause(f.Context); cause != nil {
+		return cause
+	}
+	if _, missing := os.Stat(export); err == nil && missing != nil {
+		err = errors.New("it wrote no file")
+	}
+	if err != nil {
+		return fmt.Errorf("nsys export failed (%w): %s", err, lastWords(said))
+	}
+	db, err := sqlite.Open(export)
+	if err != nil {
+		return fmt.Errorf("in what nsys export wrote: %w", err)
+	}
+	defer db.Close()
+	return ReadDatabase(f, db, rec)
+}
+
+// exportPaths returns a link to the report, with an ending that nsys accepts, and
+// the place for the export.
+func exportPaths(f *input.File) (report, export string, err error) {
+	path, err := f.Path()
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	dir, err := f.ScratchDir()
+	if err != nil {
+		return "", "", err
+	}
+	report = filepath.Join(dir, "report.nsys-rep")
+	if filepath.Ext(f.Name) == ".qdrep" {
+		report = filepath.Join(dir, "report.qdrep")
+	}
+	if err := os.Symlink(path, report); err != nil {
+		return "", "", fault.Temporary(f.TempDir, err)
+	}
+	return report, filepath.Join(dir, "report.sqlite"), nil
+}
+
+// lastWords returns the end of a program's output, as one line.
+func lastWords(output []byte) string {
+	const most = 400
+	text := strings.Join(strings.Fields(string(output[bytes.LastIndexByte(output, '\r')+1:])), " ")
+	return text[max(len(text)-most, 0):]
+}
