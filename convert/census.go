@@ -14,37 +14,56 @@ type census struct {
 	// arrows that inputs hold, and fresh ones.
 	highestCorrelation, highestArrow uint64
 	hasInnerCalls                    bool
+	kinds                            [256]int64
 }
 
 type processCensus struct {
-	events     int64
-	start, end int64
-	hasRanges  bool
-	projected  bool // the input brought projected ranges of its own
+	hasRanges bool
+	projected bool // the input brought projected ranges of its own
 }
 
 type trackCensus struct {
-	events int64
-	busy   int64
+	events    int64
+	busy      int64
+	all, core extent // core leaves out ranges
+	onGPU     bool   // it has times that a GPU measured
+}
+
+// An extent is the time from an earliest start to a latest end.
+type extent struct{ start, end int64 }
+
+var noExtent = extent{math.MaxInt64, math.MinInt64}
+
+func (e extent) isEmpty() bool        { return e.start > e.end }
+func (e extent) with(o extent) extent { return extent{min(e.start, o.start), max(e.end, o.end)} }
+
+func (e extent) moved(by int64) extent {
+	if e.isEmpty() {
+		return e
+	}
+	return extent{e.start + by, e.end + by}
 }
 
 // grow makes room for every process and track of t.
 func (c *census) grow(t *event.Trace) {
-	for len(c.processes) < len(t.Processes) {
-		c.processes = append(c.processes, processCensus{start: math.MaxInt64, end: math.MinInt64})
+	c.processes = append(c.processes, make([]processCensus, len(t.Processes)-len(c.processes))...)
+	for len(c.tracks) < len(t.Tracks) {
+		c.tracks = append(c.tracks, trackCensus{all: noExtent, core: noExtent})
 	}
-	c.tracks = append(c.tracks, make([]trackCensus, len(t.Tracks)-len(c.tracks))...)
 }
 
 func (c *census) count(t *event.Trace, it *item) {
 	if int(it.Track) >= len(c.tracks) {
 		c.grow(t)
 	}
-	process, track := &c.processes[it.process], &c.tracks[it.Track]
-	process.events++
-	process.start, process.end = min(process.start, it.Start), max(process.end, it.End)
+	process, track, times := &c.processes[it.process], &c.tracks[it.Track], extent{it.Start, it.End}
 	track.events++
 	track.busy += it.Duration()
+	if track.all = track.all.with(times); it.Kind > event.GPURange {
+		track.core = track.core.with(times)
+	}
+	track.onGPU = track.onGPU || it.Kind.IsOperation()
+	c.kinds[it.Kind]++
 	switch it.Kind {
 	case event.Range:
 		process.hasRanges = true
@@ -71,14 +90,30 @@ func (c *census) finalID(id uint64) uint64 {
 	return id
 }
 
-// span returns the earliest start and the time from there to the latest end.
-func (c *census) span() (origin, span int64) {
-	start, end := int64(math.MaxInt64), int64(math.MinInt64)
-	for _, p := range c.processes {
-		start, end = min(start, p.start), max(end, p.end)
+// extents returns the extent of each input that has events.
+func (c *census) extents(t *event.Trace) map[*event.Input]extent {
+	extents := map[*event.Input]extent{}
+	for id, track := range c.tracks {
+		if in := t.Processes[t.Tracks[id].Process].Input; track.events > 0 {
+			if so, seen := extents[in]; seen {
+				track.all = track.all.with(so)
+			}
+			extents[in] = track.all
+		}
 	}
-	if start > end {
-		return 0, 0
+	return extents
+}
+
+// measure sets the trace's origin and spans.
+func (c *census) measure(t *event.Trace) {
+	all, core := noExtent, noExtent
+	for _, track := range c.tracks {
+		all, core = all.with(track.all), core.with(track.core)
 	}
-	return start, end - start
+	if core.isEmpty() {
+		core = all
+	}
+	if !all.isEmpty() {
+		t.Origin, t.Span, t.CoreStart, t.CoreEnd = all.start, all.end-all.start, core.start-all.start, core.end-all.start
+	}
 }

@@ -1,8 +1,8 @@
 // Package convert runs the stream from sources to sinks.
 //
-//	sources ──► link ──────► project ──► order ──► sinks
-//	decode      calls to     ranges onto by start  encode or
-//	one format  GPU work     the GPU     time      aggregate
+//	sources ──► link ──────► project ──► align ──► order ──► select ──► sinks
+//	decode      calls to     ranges onto inputs    by start  window,    encode or
+//	one format  GPU work     the GPU     and GPUs  time      filters    aggregate
 //
 // Package sources opens inputs and package sinks creates outputs.
 package convert
@@ -42,10 +42,21 @@ type Sink interface {
 	Close() error
 }
 
+// A ContextSink is a sink that may also want the events that the selection leaves
+// out, to know what surrounds the others. They have the flag [event.Unselected].
+type ContextSink interface {
+	Sink
+	WantsContext() bool
+}
+
 // A Job is one conversion. Only Sources is required.
 type Job struct {
 	Sources []Source
 	Sinks   []Sink
+
+	// Align says how the inputs are placed on one axis, and Select what the sinks get.
+	Align  Alignment
+	Select Selection
 
 	// Strict makes Run fail with ErrStrict, before it writes anything, if a
 	// timed record is damaged or would be left out.
@@ -81,7 +92,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	if job.Strict && p.report.lost() {
 		return p.report, ErrStrict
 	}
-	for _, stage := range []func() error{p.closeUnclosed, p.hoist, p.link, p.project, p.foldStreams, p.deliver, p.commit} {
+	for _, stage := range []func() error{p.closeUnclosed, p.hoist, p.link, p.project, p.align, p.foldStreams, p.deliver, p.commit} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -92,12 +103,17 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 // A pipeline is the state that the stages share. An event waits in exactly one
 // of its queues, and ends up in ordered.
 type pipeline struct {
-	job      Job
-	trace    *event.Trace
-	report   *Report
-	progress progress
-	census   census
-	budget   *spill.Budget
+	job       Job
+	trace     *event.Trace
+	report    *Report
+	progress  progress
+	census    census
+	extents   map[*event.Input]extent
+	landmarks landmarks
+	clocks    clockCheck
+	// clocksDoubted says that the user has been warned of a clock.
+	clocksDoubted bool
+	budget        *spill.Budget
 
 	unclosed *queue // until the end of their input is known
 	unlinked *queue // by correlation id
@@ -111,15 +127,16 @@ func newPipeline(ctx context.Context, job Job) *pipeline {
 	trace := event.NewTrace()
 	trace.AcrossThreads = job.AcrossThreads
 	return &pipeline{
-		job:      job,
-		trace:    trace,
-		budget:   budget,
-		report:   &Report{Trace: trace, Events: map[event.Kind]int64{}},
-		progress: progress{ctx: ctx, tell: job.Progress},
-		unclosed: newQueue(budget, byTime),
-		unlinked: newQueue(budget, byCorrelation),
-		ordered:  newQueue(budget, byTime),
-		nesting:  spill.New(budget, outlineKey),
+		job:       job,
+		trace:     trace,
+		budget:    budget,
+		landmarks: newLandmarks(trace, job),
+		report:    &Report{Trace: trace, Events: map[event.Kind]int64{}},
+		progress:  progress{ctx: ctx, tell: job.Progress},
+		unclosed:  newQueue(budget, byTime),
+		unlinked:  newQueue(budget, byCorrelation),
+		ordered:   newQueue(budget, byTime),
+		nesting:   spill.New(budget, outlineKey),
 	}
 }
 

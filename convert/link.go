@@ -11,7 +11,8 @@ import (
 // however late its work starts.
 func (p *pipeline) link() error {
 	p.progress.begin(linkShare)
-	l := linker{pipeline: p, freshID: p.census.highestCorrelation + p.census.highestArrow, clocks: newClockCheck(p.trace)}
+	l := linker{pipeline: p, freshID: p.census.highestCorrelation + p.census.highestArrow}
+	p.clocks = newClockCheck(p.trace)
 	var it item
 	for n := int64(0); p.unlinked.pop(&it); n++ {
 		l.take(&it)
@@ -22,13 +23,11 @@ func (p *pipeline) link() error {
 		}
 	}
 	l.release()
-	l.clocks.warn()
 	return p.unlinked.Close()
 }
 
 type linker struct {
 	*pipeline
-	clocks clockCheck
 
 	// call is the call whose operations come next, if its Event is set.
 	call      item

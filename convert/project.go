@@ -45,20 +45,25 @@ func (p *pipeline) outlineCall(it *item) {
 		return
 	}
 	var gpus [4]enclose.Work
-	for _, w := range enclose.Launched(gpus[:0], p.trace, it.arrows) {
+	for _, w := range enclose.Launched(gpus[:0], it.arrows, p.gpuOf) {
 		p.nesting.Put(outline{start: it.Start, end: it.End, thread: it.Track, work: w})
 	}
 }
 
+func (p *pipeline) gpuOf(track event.TrackID) uint32 { return uint32(p.trace.Tracks[track].Group) }
+
 // An opened range knows its place among all ranges.
 type opened struct {
-	nth   uint64
-	label rangeLabel
+	nth    uint64
+	label  rangeLabel
+	thread event.TrackID
+	times  extent
 }
 
 type projection struct {
-	opened
-	work enclose.Work
+	nth   uint64
+	label rangeLabel
+	work  enclose.Work
 }
 
 // project adds, for each range and each GPU on which it launched work, a slice
@@ -70,9 +75,10 @@ func (p *pipeline) project() error {
 	projections := spill.New(p.budget, func(r *projection) spill.Key { return spill.Key{Hi: r.nth} })
 	defer projections.Close()
 	err := p.sweepRanges(func(r opened, work []enclose.Work) {
+		p.landmarks.note(r.label.name, r.thread, r.times, work)
 		for _, w := range work {
-			if w.GPU != 0 && !p.census.processes[p.trace.Groups[w.GPU].Process].projected {
-				projections.Put(projection{r, w})
+			if w.Site != 0 && !p.census.processes[p.trace.Groups[w.Site].Process].projected {
+				projections.Put(projection{r.nth, r.label, w})
 			}
 		}
 	})
@@ -85,12 +91,13 @@ func (p *pipeline) project() error {
 	})
 	it := item{Event: &event.Event{Kind: event.GPURange}}
 	for r, _ := projections.Next(); r != nil; r, _ = projections.Next() {
-		it.Start, it.End, it.Track, it.Name, it.Domain = r.work.Start, r.work.End, rows.Get(r.work.GPU), r.label.name, r.label.domain
-		it.process, it.args = p.trace.Groups[r.work.GPU].Process, it.args[:0]
+		it.Start, it.End, it.Track, it.Name, it.Domain = r.work.Start, r.work.End, rows.Get(event.GroupID(r.work.Site)), r.label.name, r.label.domain
+		it.process, it.args = p.trace.Groups[r.work.Site].Process, it.args[:0]
 		it.args.Int(operations, r.work.Operations)
 		it.args.Int(busy, r.work.Busy)
 		p.ordered.push(&it)
 	}
+	p.census.grow(p.trace)
 	return projections.Close()
 }
 
@@ -104,7 +111,7 @@ func (p *pipeline) sweepRanges(closed func(opened, []enclose.Work)) error {
 		if o.isCall() {
 			sweep.Credit(o.thread, o.start, o.end, o.work)
 		} else {
-			sweep.Open(o.thread, o.start, o.end, opened{n, o.label})
+			sweep.Open(o.thread, o.start, o.end, opened{n, o.label, o.thread, extent{o.start, o.end}})
 		}
 		if n%progressInterval == 0 {
 			if err := cmp.Or(p.err(), p.progress.step(0, 1)); err != nil {

@@ -2,9 +2,9 @@ package convert
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/enclose"
 )
 
 // read takes in the events of every source.
@@ -18,9 +18,9 @@ func (p *pipeline) read() error {
 		}
 	}
 	p.census.grow(p.trace)
-	p.trace.Origin, p.trace.Span = p.census.span()
+	p.extents = p.census.extents(p.trace)
 	p.warnOfEmptyInputs()
-	return p.err()
+	return cmp.Or(p.err(), checkUnits(p.trace))
 }
 
 // intake is the pipeline as sources see it.
@@ -42,8 +42,10 @@ func (in intake) Progress(done, total int64) error {
 
 // route sends an event to the first stage that it needs.
 func (p *pipeline) route(it *item) {
-	if it.Kind == event.Range && !it.Flags.Has(event.Mark|event.Unprojected) {
+	if enclose.Encloses(it.Event) {
 		p.outlineRange(it)
+	} else if it.Kind == event.Range {
+		p.landmarks.note(it.Name, it.Track, extent{it.Start, it.End}, nil)
 	}
 	if it.Correlation != 0 {
 		p.unlinked.push(it)
@@ -54,30 +56,16 @@ func (p *pipeline) route(it *item) {
 
 // closeUnclosed lets each slice with no end run to the end of its input.
 func (p *pipeline) closeUnclosed() error {
-	ends := map[*event.Input]int64{}
-	for id, process := range p.trace.Processes {
-		end, seen := ends[process.Input]
-		if !seen {
-			end = math.MinInt64
-		}
-		ends[process.Input] = max(end, p.census.processes[id].end)
-	}
 	for it := (item{}); p.unclosed.pop(&it); {
-		it.End = ends[p.trace.Processes[it.process].Input]
+		it.End = p.extents[p.trace.Processes[it.process].Input].end
 		p.route(&it)
 	}
 	return p.unclosed.Close()
 }
 
 func (p *pipeline) warnOfEmptyInputs() {
-	filled := map[*event.Input]bool{}
-	for id, process := range p.trace.Processes {
-		if p.census.processes[id].events > 0 {
-			filled[process.Input] = true
-		}
-	}
 	for _, in := range p.trace.Inputs {
-		if !filled[in] {
+		if _, filled := p.extents[in]; !filled && in.ThreadTrace.Samples() == 0 {
 			in.Warn("the profile holds no events; %s", cmp.Or(in.EmptyHint, "nothing was traced"))
 		}
 	}

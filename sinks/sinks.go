@@ -11,7 +11,9 @@ import (
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/sinks/chrome"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
+	"github.com/traceconvert/trace-convert/sinks/parquet"
 	"github.com/traceconvert/trace-convert/sinks/perfetto"
+	"github.com/traceconvert/trace-convert/sinks/pprof"
 )
 
 // Options say how to write. The zero value is the default.
@@ -33,6 +35,8 @@ type format struct {
 var formats = []format{
 	{"chrome", []string{".json"}, stream(chrome.New)},
 	{"perfetto", []string{".pftrace", ".perfetto-trace", ".pb"}, stream(perfetto.New)},
+	{"parquet", []string{".parquet"}, stream(parquet.New)},
+	{"pprof", []string{".pprof"}, stream(pprof.New)},
 }
 
 // stream makes a format of an encoder. A path that ends in .gz is compressed.

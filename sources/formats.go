@@ -40,6 +40,7 @@ var fileFormats = []fileFormat{
 	{is: nvprof.IsVisual, read: nvprof.ReadVisual, fidelity: packed},
 	{is: nvprof.IsBinary, refusal: nvprof.ErrBinary},
 	{is: nsys.IsReport, read: nsys.ReadReport, fidelity: packed},
+	{is: nsys.IsInterrupted, refusal: nsys.ErrInterrupted},
 	{is: nsys.IsStream, refusal: nsys.ErrStream},
 	{is: rocprof.IsJSON, read: rocprof.ReadJSON, fidelity: complete, pid: rocprof.JSONProcess},
 	{is: chrome.IsOurs, read: chrome.Read, fidelity: derived},

@@ -107,6 +107,16 @@ func (a Args) Next(arg *Arg) Args {
 	return a
 }
 
+// Find decodes the first argument with this key, and reports whether there is one.
+func (a Args) Find(key StringID, arg *Arg) bool {
+	for len(a) > 0 {
+		if a = a.Next(arg); arg.Key == key {
+			return true
+		}
+	}
+	return false
+}
+
 // uvarint is binary.Uvarint without the checks, which makes it small enough to inline.
 func (a Args) uvarint() (v uint64, rest Args) {
 	for i := 0; ; i++ {

@@ -55,6 +55,9 @@ const (
 	Inner
 	// DelayStated is an operation whose arguments already state its launch delay.
 	DelayStated
+	// Unselected is an event that the selection leaves out. Only a sink that asks
+	// for context receives these.
+	Unselected
 )
 
 // Has reports whether any of the flags in mask is set.
@@ -74,16 +77,23 @@ type Arrow struct {
 	Kind       Kind
 	// Out is true at the end where the arrow starts.
 	Out bool
+	// Unselected says that the selection leaves out the event at the other end.
+	// Such an arrow must not be drawn.
+	Unselected bool
+	// Unclosed says that the event at the other end runs to the end of its input.
+	Unclosed bool
 }
 
 // ArrowTo returns the end of arrow id that an event holds to point at e.
 func ArrowTo(e *Event, id uint64) Arrow {
-	return Arrow{ID: id, Start: e.Start, End: e.End, Track: e.Track, Name: e.Name, Kind: e.Kind, Out: true}
+	a := ArrowFrom(e, id)
+	a.Out = true
+	return a
 }
 
 // ArrowFrom returns the end of arrow id that an event holds when e points at it.
 func ArrowFrom(e *Event, id uint64) Arrow {
-	return Arrow{ID: id, Start: e.Start, End: e.End, Track: e.Track, Name: e.Name, Kind: e.Kind}
+	return Arrow{ID: id, Start: e.Start, End: e.End, Track: e.Track, Name: e.Name, Kind: e.Kind, Unclosed: e.Flags.Has(Unclosed)}
 }
 
 // Launcher returns, among the arrows of a GPU operation, the one from the host

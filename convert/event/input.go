@@ -10,6 +10,7 @@ const (
 	UnknownClock Clock = iota // nanoseconds from a point that the input does not name
 	UnixClock                 // nanoseconds since 1970
 	BootClock                 // nanoseconds since the host started
+	DeviceClock               // nanoseconds on a GPU's own timer
 	CycleClock                // shader cycles, from a point private to the input
 )
 
@@ -21,6 +22,10 @@ type Input struct {
 	Clock  Clock
 	// Files lists what was read besides Path, so that no output replaces it.
 	Files []string
+	// Shift is what has been added to the recorded times to align them with other inputs.
+	Shift int64
+	// ThreadTrace has the tables of a thread trace, and is nil for other inputs.
+	ThreadTrace *ThreadTrace
 
 	// Losses counts the timed records that are damaged or not recognised.
 	Losses []Tally

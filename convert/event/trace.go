@@ -15,6 +15,9 @@ type Trace struct {
 	Origin int64
 	// Span is the time from Origin to the latest end.
 	Span int64
+	// CoreStart and CoreEnd bound the events other than ranges, if there are any,
+	// and otherwise all. They count from Origin.
+	CoreStart, CoreEnd int64
 	// AcrossThreads says that a launch on a thread with no open range belongs to
 	// the ranges that are open on the other threads of its process.
 	AcrossThreads bool

@@ -61,13 +61,15 @@ type Track struct {
 	Process ProcessID
 	Group   GroupID
 	Role    Role
-	// ID is the number of the thread, stream or queue.
+	// ID is the number of the thread, stream or queue. It orders the tracks of a role.
 	ID int64
 	// Name may be empty for a track that has an ID.
 	Name StringID
 	// Row is the track on which timelines draw this one: itself, unless it
 	// shares a row with others.
 	Row TrackID
+	// Unit is the hardware that a track of a thread trace shows, and otherwise nil.
+	Unit *Unit
 }
 
 type groupKey struct {

@@ -18,15 +18,6 @@ const (
 // EndedOnThread is the argument of a range that one thread began and another ended.
 const EndedOnThread = "ended on thread"
 
-// The arguments of a PC sample that the RCV sink needs.
-const (
-	Source      = "source"
-	CodeObject  = "code object"
-	Address     = "address"
-	Issued      = "issued"
-	StallReason = "stall reason"
-)
-
 // RangesRow is the name of a GPU's row of projected ranges.
 const RangesRow = "Ranges"
 

@@ -9,18 +9,18 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 )
 
-// Work sums up some operations on one GPU.
+// Work sums up some operations at one site: a GPU, or whatever else the caller sums by.
 type Work struct {
-	GPU        event.GroupID
+	Site       uint32
 	Start, End int64 // the earliest start and the latest end
 	Busy       int64 // the sum of the durations
 	Operations int64
 }
 
-// Add merges w into the entry for its GPU.
+// Add merges w into the entry for its site.
 func Add(list []Work, w Work) []Work {
 	for i := range list {
-		if sum := &list[i]; sum.GPU == w.GPU {
+		if sum := &list[i]; sum.Site == w.Site {
 			sum.Start, sum.End = min(sum.Start, w.Start), max(sum.End, w.End)
 			sum.Busy += w.Busy
 			sum.Operations += w.Operations
@@ -31,10 +31,10 @@ func Add(list []Work, w Work) []Work {
 }
 
 // Launched appends the work at the far ends of a call's arrows to list.
-func Launched(list []Work, t *event.Trace, arrows []event.Arrow) []Work {
+func Launched(list []Work, arrows []event.Arrow, siteOf func(event.TrackID) uint32) []Work {
 	for i := range arrows {
 		if a := &arrows[i]; a.Out && a.Kind.IsOperation() {
-			list = Add(list, Work{t.Tracks[a.Track].Group, a.Start, a.End, a.End - a.Start, 1})
+			list = Add(list, Work{siteOf(a.Track), a.Start, a.End, a.End - a.Start, 1})
 		}
 	}
 	return list

@@ -7,6 +7,11 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 )
 
+// Encloses reports whether an event is a range that can own launches.
+func Encloses(e *event.Event) bool {
+	return e.Kind == event.Range && !e.Flags.Has(event.Mark|event.Unprojected)
+}
+
 // A Sweep goes over the ranges and calls of all threads. They must come by start,
 // a range before a call that starts with it. R is the caller's record of a range.
 type Sweep[R any] struct {
@@ -53,9 +58,19 @@ func (s *Sweep[R]) Credit(track event.TrackID, start, end int64, w Work) {
 func (s *Sweep[R]) Around(track event.TrackID, start, end int64) (record R, ok bool) {
 	threads, _ := s.owners(track, start)
 	for _, id := range threads {
-		if th := &s.threads[id]; th.reaching(end) > 0 {
-			return th.open[th.reaching(end)-1].record, true
+		if record, ok = s.Parent(id, start, end); ok {
+			break
 		}
+	}
+	return record, ok
+}
+
+// Parent is Around for the ranges of the thread itself.
+func (s *Sweep[R]) Parent(track event.TrackID, start, end int64) (record R, ok bool) {
+	th := &s.threads[track]
+	th.close(start, s.closed)
+	if n := th.reaching(end); n > 0 {
+		return th.open[n-1].record, true
 	}
 	return record, false
 }

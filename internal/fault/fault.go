@@ -34,7 +34,7 @@ func In(path string, err error) error {
 // dir is the system's temporary folder.
 func Temporary(dir string, err error) error {
 	return In(cmp.Or(dir, os.TempDir()),
-		fmt.Errorf("cannot keep a temporary file here: %w; set TMPDIR to a folder with room", Cause(err)))
+		fmt.Errorf("cannot keep a temporary file here: %w; name a folder with room with --temp-dir", Cause(err)))
 }
 
 type fileError struct {

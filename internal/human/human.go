@@ -52,12 +52,12 @@ func scaled(v float64, units ...string) string {
 // state or reorder its line.
 func Printable(s string) string {
 	s = strings.ToValidUTF8(s, "\uFFFD")
-	if strings.IndexFunc(s, isControl) < 0 {
+	if strings.IndexFunc(s, IsControl) < 0 {
 		return s
 	}
 	var b strings.Builder
 	for _, r := range s {
-		if isControl(r) {
+		if IsControl(r) {
 			quoted := strconv.QuoteRuneToASCII(r)
 			b.WriteString(quoted[1 : len(quoted)-1])
 		} else {
@@ -67,7 +67,8 @@ func Printable(s string) string {
 	return b.String()
 }
 
-func isControl(r rune) bool {
+// IsControl reports whether Printable escapes r.
+func IsControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/human"
+	"github.com/traceconvert/trace-convert/sinks/internal/jsontext"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
 )
@@ -77,7 +78,7 @@ func header(t *event.Trace) []byte {
 		}
 		listed[g.Device] = true
 		b = fmt.Appendf(b, "\n"+`{"id":%d,"name":"%s","totalGlobalMem":%d,"computeMajor":%d,"computeMinor":%d,"numSms":%d}`,
-			g.Device, escape(t.Strings[g.Model]), g.MemoryBytes, g.ComputeMajor, g.ComputeMinor, g.Processors)
+			g.Device, jsontext.Escape(t.Strings[g.Model]), g.MemoryBytes, g.ComputeMajor, g.ComputeMinor, g.Processors)
 	}
 	return append(b, "],\n\"traceEvents\":["...)
 }

@@ -1,20 +1,15 @@
 package chrome
 
 import (
-	"math"
-	"strconv"
-
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/sinks/internal/jsontext"
 	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
 )
 
 func newFormat(t *event.Trace) *format {
 	f := &format{rows: rows{t, timeline.NewNumbers(t), map[ownerKey]*owner{}, make([]int64, len(t.Tracks))}, deriver: timeline.NewDeriver(t)}
-	f.escaped = make([]string, len(t.Strings))
-	for id, s := range t.Strings {
-		f.escaped[id] = escape(s)
-	}
+	f.escaped = jsontext.EscapeAll(t.Strings)
 	for kind := range event.Counter + 1 {
 		f.categories[kind] = dialect.ChromeCategory(kind)
 	}
@@ -37,7 +32,7 @@ func (f *format) Encode(p *timeline.Piece) {
 func appendCounter(b []byte, e *event.Event, row *timeline.Row) []byte {
 	b = append(append(b, ",\n"+`{"ph":"C","cat":"counter`...), row.Encoded...)
 	b = append(appendMicros(b, e.Start), `,"args":{"value":`...)
-	return append(appendFloat(b, e.Value), "}}"...)
+	return append(jsontext.AppendFloat(b, e.Value), "}}"...)
 }
 
 func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
@@ -53,12 +48,14 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 	place := b[from:] // the row and the start, which the event's arrows repeat
 	b = appendMicros(append(b, `,"dur":`...), e.Duration())
 	if args := f.deriver.Args(p, i, !domainIsCategory); len(args) > 0 {
-		b = f.appendArgs(b, args)
+		b = jsontext.AppendArgs(append(b, `,"args":`...), args, f.escaped)
 	}
 	b = append(b, '}')
 	arrows := p.Arrows(i)
 	for j := range arrows {
-		b = f.appendArrow(b, e, &arrows[j], place)
+		if !arrows[j].Unselected {
+			b = f.appendArrow(b, e, &arrows[j], place)
+		}
 	}
 	return b
 }
@@ -78,7 +75,7 @@ func (f *format) appendArrow(b []byte, e *event.Event, a *event.Arrow, place []b
 	} else {
 		b = append(b, ",\n"+`{"ph":"f","bp":"e","id":`...)
 	}
-	b = appendUint(b, a.ID)
+	b = jsontext.AppendUint(b, a.ID)
 	if target.IsOperation() {
 		b = append(b, `,"cat":"`+dialect.LaunchFlow+`","name":"`+dialect.LaunchFlow...)
 	} else {
@@ -103,38 +100,9 @@ func pointsBack(e *event.Event, a *event.Arrow) bool {
 	return from.End < to.End || from.End == to.End && from.Kind >= to.Kind
 }
 
-func (f *format) appendArgs(b []byte, args event.Args) []byte {
-	b = append(b, `,"args":{`...)
-	for arg := (event.Arg{}); len(args) > 0; b = append(b, ',') {
-		args = args.Next(&arg)
-		b = append(append(append(b, '"'), f.escaped[arg.Key]...), '"', ':')
-		switch arg.Type {
-		case event.IntArg:
-			b = appendInt(b, arg.Int)
-		case event.UintArg:
-			if uint64(arg.Int) <= math.MaxInt64 {
-				b = appendInt(b, arg.Int)
-			} else { // viewers would misread it as a number
-				b = append(appendUint(append(b, '"'), uint64(arg.Int)), '"')
-			}
-		case event.HexArg:
-			b = append(strconv.AppendUint(append(b, `"0x`...), uint64(arg.Int), 16), '"')
-		case event.BoolArg:
-			b = strconv.AppendBool(b, arg.Int != 0)
-		case event.NameArg:
-			b = append(append(append(b, '"'), f.escaped[arg.Int]...), '"')
-		case event.FloatArg:
-			b = appendFloat(b, arg.Float)
-		case event.TripleArg:
-			b = appendInt(append(b, '['), arg.Int)
-			b = appendInt(append(b, ','), arg.Y)
-			b = append(appendInt(append(b, ','), arg.Z), ']')
-		case event.TextArg:
-			b = append(appendEscaped(append(b, '"'), arg.Text), '"')
-		case event.JSONArg:
-			b = append(b, arg.Text...)
-		}
-	}
-	b[len(b)-1] = '}'
-	return b
+// appendMicros writes nanoseconds as microseconds with three decimals. They are
+// printed from the integer, because a float64 would round them.
+func appendMicros(b []byte, ns int64) []byte {
+	fraction := uint64(ns) % 1000
+	return append(jsontext.AppendUint(b, uint64(ns)/1000), '.', byte('0'+fraction/100), byte('0'+fraction/10%10), byte('0'+fraction%10))
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sinks/internal/jsontext"
 	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
 )
 
@@ -36,7 +37,7 @@ func (r *rows) Describe(head []byte, row *timeline.Row) []byte {
 	head, o := r.owner(head, ownerKey{track.Process, track.Group})
 	name := r.trace.TrackName(row.Track)
 	if track.Role == event.CounterTrack {
-		row.Encoded = fmt.Appendf(nil, `","name":"%s","pid":%d,"ts":`, escape(name), o.pid)
+		row.Encoded = fmt.Appendf(nil, `","name":"%s","pid":%d,"ts":`, jsontext.Escape(name), o.pid)
 		return head
 	}
 	tid, more := r.numbers.TID[row.Track], ""
@@ -64,7 +65,7 @@ func (r *rows) owner(head []byte, key ownerKey) ([]byte, *owner) {
 	name, more, order := r.trace.ProcessName(key.process), "", int(key.process)*len(r.trace.Groups)
 	if key.group != 0 {
 		head, _ = r.owner(head, ownerKey{process: key.process})
-		more = fmt.Sprintf(`,"groupOf":%d,"group":"%s"`, o.pid, escape(r.trace.GroupName(key.group)))
+		more = fmt.Sprintf(`,"groupOf":%d,"group":"%s"`, o.pid, jsontext.Escape(r.trace.GroupName(key.group)))
 		o = r.groupOwner(key.group, o.pid)
 		order += r.numbers.GroupRank[key.group]
 		if len(r.trace.Processes) > 1 {
@@ -88,6 +89,6 @@ func (r *rows) groupOwner(g event.GroupID, processPID int64) *owner {
 // more is further arguments, which viewers ignore and which let us read the tree back.
 func describe(b []byte, what string, pid, tid int64, name, more string, order int) []byte {
 	const start = ",\n" + `{"ph":"M","name":"%s_%s","pid":%d,"tid":%d,"args":`
-	b = fmt.Appendf(b, start+`{"name":"%s"%s}}`, what, "name", pid, tid, escape(name), more)
+	b = fmt.Appendf(b, start+`{"name":"%s"%s}}`, what, "name", pid, tid, jsontext.Escape(name), more)
 	return fmt.Appendf(b, start+`{"sort_index":%d}}`, what, "sort_index", pid, tid, order)
 }

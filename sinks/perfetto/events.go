@@ -58,7 +58,9 @@ func (f *format) details(b buffer, p *timeline.Piece, i int) buffer {
 	// back in time.
 	arrows := p.Arrows(i)
 	for j := range arrows {
-		b = b.fixed(wire.FlowID, arrows[j].ID)
+		if !arrows[j].Unselected {
+			b = b.fixed(wire.FlowID, arrows[j].ID)
+		}
 	}
 	return b
 }

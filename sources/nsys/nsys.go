@@ -6,6 +6,7 @@
 package nsys
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -58,9 +59,6 @@ func ReadDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	if err := db.ScanAll(rec.Input, lookups...); err != nil {
 		return err
 	}
-	if err := r.checkWhole(f, db); err != nil {
-		return err
-	}
 	if err := db.ScanAll(rec.Input, events...); err != nil {
 		return err
 	}
@@ -72,23 +70,15 @@ func ReadDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	return db.AccountForRest(rec.Input, isUndrawn)
 }
 
-// checkWhole refuses an export that nsys did not finish. nsys writes the strings
-// and the time that the export took last, so the file is a sound database.
-func (r *reader) checkWhole(f *input.File, db *sqlite.DB) error {
-	if len(r.strings) > 0 && (r.exportEnded || !r.exportBegan) || len(db.Tables()) <= 4 && !r.exportBegan && db.Has("StringIds") {
-		return nil
-	}
-	if r.exportEnded {
-		return nil
-	}
-	const cause = "the export was interrupted, and lacks its last tables"
-	if !f.Salvage {
-		return errors.New(cause + "; run nsys export again, or let --salvage keep what is there")
-	}
-	r.Input.Warn(cause)
-	r.Input.Lose("unreadable remainders of files", 1)
-	return nil
+// IsInterrupted reports whether a file is an export that nsys did not finish.
+// nsys writes the database's first page last, so that page is still blank.
+func IsInterrupted(head []byte) bool {
+	const page = 4096
+	return len(head) >= 2*page && len(head)%page == 0 && bytes.Count(head[:page], []byte{0}) == page
 }
+
+// ErrInterrupted refuses such a file.
+var ErrInterrupted = errors.New("the file begins with a blank page, as nsys export leaves it when it is interrupted; export the report again")
 
 // undrawn are the tables with times that we know and leave out: the scheduler,
 // CPU samples, the building of graphs, and copies that the recorder made of others.
@@ -123,6 +113,7 @@ func (r *reader) text(id int64) string {
 	if text, ok := r.strings[id]; ok {
 		return text
 	}
+	r.Input.Flaw("names that are not in the table StringIds, as in an interrupted or partial export")
 	return fmt.Sprintf("(missing string %d)", id)
 }
 

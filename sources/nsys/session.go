@@ -13,10 +13,9 @@ import (
 // A session is what an export says of the machine and the recording. It lists all
 // processes and threads of the machine, so names are given last, to those with events.
 type session struct {
-	start, shift, duration   int64
-	normalized               bool // the times are Unix time already
-	exportBegan, exportEnded bool
-	host                     string
+	start, shift, duration int64
+	normalized             bool // the times are Unix time already
+	host                   string
 
 	processNames, threadNames map[int64]string // by the upper bits of a global id, and by all
 	ranks                     map[int64]int
@@ -110,9 +109,7 @@ func (r *reader) sessionTables() []sqlite.Table {
 func (r *reader) exportSetting(row *pairRow) {
 	switch value := string(row.Value); string(row.Name) {
 	case "EXPORT_PRODUCT_VERSION":
-		r.Input.Format, r.exportBegan = r.Input.Format+", by version "+value, true
-	case "EXPORT_TIME":
-		r.exportEnded = true
+		r.Input.Format += ", by version " + value
 	case "EXPORT_PARAM_TIME_NORMALIZE":
 		r.normalized = value == "true"
 	case "EXPORT_PARAM_TIME_SHIFT":
@@ -131,6 +128,9 @@ func (r *reader) gpu(row *gpuRow) {
 func (r *reader) diagnostic(row *diagnosticRow) {
 	const errorSeverity, most = 3, 8
 	warning := "Nsight Systems noted: " + string(row.Text)
+	if strings.HasPrefix(string(row.Text), "Not all") { // it says so once for each library
+		warning = "Nsight Systems noted that not all events might have been collected"
+	}
 	isLoss := strings.HasPrefix(string(row.Text), "Not all") || strings.Contains(warning, "dropped") || strings.Contains(warning, "events lost")
 	if (isLoss || row.Severity == errorSeverity) && len(r.Input.Warnings) < most && !slices.Contains(r.Input.Warnings, warning) {
 		r.Input.Warn("%s", warning)

@@ -73,7 +73,7 @@ func (p *process) emitSample(s *pcSample) {
 		p.Args.Int(p.Intern(dialect.CodeObject), s.codeObject)
 		p.Args.Hex(p.Address, uint64(s.offset))
 	}
-	p.Args.Hex(p.Intern("exec mask"), s.mask)
+	p.Args.Hex(p.Intern(dialect.ExecMask), s.mask)
 	if s.issued != absent {
 		p.Args.Bool(p.Intern(dialect.Issued), s.issued != 0)
 		p.Args.Name(p.Intern("instruction type"), p.Intern(strings.TrimPrefix(s.class, "ROCPROFILER_PC_SAMPLING_INSTRUCTION_TYPE_")))

@@ -47,6 +47,13 @@ func (s *sink) Begin(t *event.Trace) error {
 	return s.Encoder.Begin(t)
 }
 
+// WantsContext implements [convert.ContextSink] for the encoders that have this method.
+func (s *sink) WantsContext() bool {
+	e, ok := s.Encoder.(interface{ WantsContext() bool })
+	return ok && e.WantsContext()
+}
+
+// End also lets go of the buffers, since a job can have thousands of ended sinks.
 func (s *sink) End() error {
 	if err := s.Encoder.End(); err != nil {
 		return err
@@ -56,6 +63,7 @@ func (s *sink) End() error {
 			return err
 		}
 	}
+	s.Encoder, s.gzip = nil, nil
 	return s.file.finish()
 }
 
@@ -63,7 +71,9 @@ func (s *sink) Commit() error { return s.file.commit() }
 
 func (s *sink) Close() error {
 	// Write or End has reported whatever went wrong in these two.
-	_ = s.Encoder.Close()
+	if s.Encoder != nil {
+		_ = s.Encoder.Close()
+	}
 	if s.gzip != nil {
 		s.gzip.stop()
 	}

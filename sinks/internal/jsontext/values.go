@@ -1,35 +1,30 @@
-package chrome
+// Package jsontext writes values as JSON, without allocating.
+package jsontext
 
 import (
 	"math"
 	"strconv"
 )
 
-// appendMicros writes nanoseconds as microseconds with three decimals. They are
-// printed from the integer, because a float64 would round them.
-func appendMicros(b []byte, ns int64) []byte {
-	fraction := uint64(ns) % 1000
-	return append(appendUint(b, uint64(ns)/1000), '.', byte('0'+fraction/100), byte('0'+fraction/10%10), byte('0'+fraction%10))
-}
-
-func appendInt(b []byte, v int64) []byte {
+// AppendInt appends an integer.
+func AppendInt(b []byte, v int64) []byte {
 	if v < 0 {
 		return strconv.AppendInt(b, v, 10)
 	}
-	return appendUint(b, uint64(v))
+	return AppendUint(b, uint64(v))
 }
 
-// appendUint is strconv.AppendUint with a short cut for one digit, which most
+// AppendUint is strconv.AppendUint with a short cut for one digit, which most
 // arguments are.
-func appendUint(b []byte, v uint64) []byte {
+func AppendUint(b []byte, v uint64) []byte {
 	if v < 10 {
 		return append(b, byte('0'+v))
 	}
 	return strconv.AppendUint(b, v, 10)
 }
 
-// appendFloat writes NaN and the infinities, which JSON lacks, as strings.
-func appendFloat(b []byte, v float64) []byte {
+// AppendFloat writes NaN and the infinities, which JSON lacks, as strings.
+func AppendFloat(b []byte, v float64) []byte {
 	switch abs := math.Abs(v); {
 	case math.IsNaN(v) || math.IsInf(v, 0):
 		return append(strconv.AppendFloat(append(b, '"'), v, 'g', -1, 64), '"')
@@ -40,8 +35,8 @@ func appendFloat(b []byte, v float64) []byte {
 	}
 }
 
-// escape returns valid UTF-8 as it stands between quotes in JSON.
-func escape(s string) string {
+// Escape returns valid UTF-8 as it stands between quotes in JSON.
+func Escape(s string) string {
 	for i := range len(s) {
 		if needsEscape(s[i]) {
 			return string(appendEscaped(nil, []byte(s)))
@@ -69,4 +64,13 @@ func appendEscaped(b, text []byte) []byte {
 		}
 	}
 	return b
+}
+
+// EscapeAll escapes each of a trace's strings.
+func EscapeAll(strings []string) []string {
+	escaped := make([]string, len(strings))
+	for id, s := range strings {
+		escaped[id] = Escape(s)
+	}
+	return escaped
 }

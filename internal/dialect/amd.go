@@ -1,0 +1,88 @@
+package dialect
+
+import (
+	"slices"
+	"strconv"
+)
+
+// The arguments of a PC sample that the RCV sink needs.
+const (
+	Source      = "source"
+	CodeObject  = "code object"
+	Address     = "address"
+	Issued      = "issued"
+	StallReason = "stall reason"
+)
+
+// The arguments of a thread trace's events. All times in them are cycles.
+const (
+	Wave        = "wave" // numbers the traced waves of an input
+	Line        = "line"
+	Type        = "type"
+	Stall       = "stall"
+	Idle        = "idle"
+	HiddenIdle  = "hidden idle"
+	HiddenStall = "hidden stall"
+	HiddenIssue = "hidden issue"
+	// Cycles is a slice's duration, where the trace itself counts nanoseconds.
+	Cycles   = "cycles"
+	KernelID = "kernel id"
+	// Recorded says which of a wave's two occupancy records there are, unless both are.
+	Recorded = "occupancy records"
+	// AtStart and AtEnd are the columns of those records past the sixth, and Record is
+	// a hardware event as it was written.
+	AtStart = "at start"
+	AtEnd   = "at end"
+	Record  = "record"
+	Value   = "value"
+	Flags   = "flags"
+	WGP     = "wgp"
+)
+
+// The values of Recorded.
+const (
+	OnlyEnd = "only the end"
+	Neither = "none"
+)
+
+// The domains of a thread trace's events of the kinds Other and Counter.
+const (
+	Pipe          = "pipe"       // an instruction's time in its pipe
+	OtherSIMD     = "other simd" // the same, of the SIMD beside the traced one
+	ShaderData    = "shaderdata"
+	HardwareEvent = "hardware event"
+	CounterSample = "sq counter"     // one value of one compute unit
+	CounterSum    = "sq counter sum" // the sum over all compute units
+)
+
+// InstructionTypes and WaveStates name the decoder's numbers.
+var (
+	InstructionTypes = []string{"NONE", "SMEM", "SALU", "VMEM", "FLAT", "LDS", "VALU", "JUMP", "NEXT", "IMMED", "CONTEXT", "MESSAGE", "BVH", "MATRIX"}
+	WaveStates       = []string{"EMPTY", "IDLE", "EXEC", "WAIT", "STALL"}
+)
+
+// StallReasons are those of a PC sample, in the order of RCV's column.
+var StallReasons = []string{
+	"NONE", "NO_INSTRUCTION_AVAILABLE", "ALU_DEPENDENCY", "WAITCNT", "INTERNAL_INSTRUCTION",
+	"BARRIER_WAIT", "ARBITER_NOT_WIN", "ARBITER_WIN_EX_STALL", "OTHER_WAIT", "SLEEP_WAIT",
+}
+
+// Word returns the name of a number in one of these lists, or the number itself.
+func Word(names []string, n int64) string {
+	if n >= 0 && n < int64(len(names)) {
+		return names[n]
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// Number undoes Word.
+func Number(names []string, word string) int64 {
+	if i := slices.Index(names, word); i >= 0 {
+		return int64(i)
+	}
+	n, _ := strconv.ParseInt(word, 10, 64)
+	return n
+}
+
+// ExecMask is an argument that only PC samples have.
+const ExecMask = "exec mask"

@@ -1,0 +1,82 @@
+package listing
+
+import (
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
+)
+
+// Details are the arguments of a thread trace's event or of a PC sample.
+type Details struct {
+	Wave, Line          int64
+	Cycles, Stall, Idle int64
+	Hidden              [3]int64
+	Type, Source        event.StringID
+	CodeObject, Address int64
+
+	IsSample, TellsIssue, Issued bool
+	StallReason                  event.StringID
+}
+
+// Keys decodes details.
+type Keys struct {
+	wave, line, cycles, stall, idle      event.StringID
+	hiddenIdle, hiddenStall, hiddenIssue event.StringID
+	class, source, codeObject, address   event.StringID
+	mask, issued, reason                 event.StringID
+}
+
+// NewKeys interns the arguments' names in t.
+func NewKeys(t *event.Trace) Keys {
+	k := t.Intern
+	return Keys{
+		k(dialect.Wave), k(dialect.Line), k(dialect.Cycles), k(dialect.Stall), k(dialect.Idle),
+		k(dialect.HiddenIdle), k(dialect.HiddenStall), k(dialect.HiddenIssue),
+		k(dialect.Type), k(dialect.Source), k(dialect.CodeObject), k(dialect.Address),
+		k(dialect.ExecMask), k(dialect.Issued), k(dialect.StallReason),
+	}
+}
+
+// Decode returns an event's details.
+func (k *Keys) Decode(e *event.Event, args event.Args) Details {
+	d := Details{Cycles: e.Duration()}
+	for arg := (event.Arg{}); len(args) > 0; {
+		args = args.Next(&arg)
+		number, name := arg.Int, event.StringID(0)
+		if arg.Type == event.NameArg {
+			number, name = 0, event.StringID(arg.Int)
+		}
+		switch arg.Key {
+		case k.wave:
+			d.Wave = number
+		case k.line:
+			d.Line = number
+		case k.class:
+			d.Type = name
+		case k.stall:
+			d.Stall = number
+		case k.idle:
+			d.Idle = number
+		case k.address:
+			d.Address = number
+		case k.source:
+			d.Source = name
+		case k.hiddenIdle:
+			d.Hidden[0] = number
+		case k.hiddenStall:
+			d.Hidden[1] = number
+		case k.hiddenIssue:
+			d.Hidden[2] = number
+		case k.cycles:
+			d.Cycles = number
+		case k.codeObject:
+			d.CodeObject = number
+		case k.mask:
+			d.IsSample = true
+		case k.issued:
+			d.TellsIssue, d.Issued = true, number != 0
+		case k.reason:
+			d.StallReason = name
+		}
+	}
+	return d
+}
