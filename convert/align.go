@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
 
@@ -150,7 +151,14 @@ func (m *mover) moveEvents() error {
 	m.ordered = newQueue(m.budget, byTime)
 	defer unmoved.Close()
 	var it item
+	var args event.Args
+	delay := m.trace.Intern(dialect.LaunchDelay)
 	for n := 0; unmoved.pop(&it); n++ {
+		if it.Flags.Has(event.DelayStated) && m.byGPU[m.gpuOf(it.Track)] != 0 {
+			args = args[:0]
+			args.AppendWithout(it.args, delay)
+			it.args, it.Flags = args, it.Flags&^event.DelayStated
+		}
 		it.Start, it.End = m.move(it.Track, it.Start, it.End, it.Flags.Has(event.Unclosed))
 		for i := range it.arrows {
 			a := &it.arrows[i]

@@ -58,7 +58,8 @@ func (t Time) Length(trace *event.Trace) (int64, error) {
 	case t.form == inPercent && t.percent == 100:
 		return span, nil
 	case t.form == inPercent:
-		return int64(math.Round(t.percent / 100 * float64(span))), nil
+		// Rounding up lets ten pieces of 10% cover the whole.
+		return int64(math.Ceil(t.percent * float64(span) / 100)), nil
 	case t.form == inCycles && t.units != 0 && trace.Clock() != event.CycleClock:
 		return 0, fmt.Errorf("%w: the trace does not count cycles, so %s needs a unit, as in %dms", ErrSelection, t.text, t.units)
 	}

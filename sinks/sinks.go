@@ -4,13 +4,13 @@ package sinks
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/sinks/chrome"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
+	"github.com/traceconvert/trace-convert/sinks/internal/split"
 	"github.com/traceconvert/trace-convert/sinks/parquet"
 	"github.com/traceconvert/trace-convert/sinks/perfetto"
 	"github.com/traceconvert/trace-convert/sinks/pprof"
@@ -20,29 +20,43 @@ import (
 type Options struct {
 	// Format overrides the format that the path's ending picks. It is one of [Formats].
 	Format string
+	// Split, if set, cuts a timeline into pieces of this length, which each open
+	// alone. They are numbered: out-001.json for out.json. Other formats stay whole.
+	Split convert.Time
+	// Committed, if set, is told the path of each output that appears.
+	Committed func(path string)
 }
 
 // ErrFormat is within the error for a format that is unknown or cannot be told.
 var ErrFormat = errors.New("unknown output format")
 
 type format struct {
-	name    string
-	endings []string // the first is the usual one
-	create  func(path string) (convert.Sink, error)
+	name       string
+	endings    []string // the first is the usual one
+	isTimeline bool
+	create     func(path string) (convert.Sink, error)
 }
+
+const cutDown = "--split, --start and --end, --range, --exclude or --min-duration make it smaller"
 
 // formats begins with the one for standard output, devices and pipes.
 var formats = []format{
-	{"chrome", []string{".json"}, stream(chrome.New)},
-	{"perfetto", []string{".pftrace", ".perfetto-trace", ".pb"}, stream(perfetto.New)},
-	{"parquet", []string{".parquet"}, stream(parquet.New)},
-	{"pprof", []string{".pprof"}, stream(pprof.New)},
+	{"chrome", []string{".json"}, true, stream(output.Stream{
+		NewEncoder: chrome.New, Viewable: 512 << 20, Advice: "write .pftrace instead, or let " + cutDown,
+	})},
+	{"perfetto", []string{".pftrace", ".perfetto-trace", ".pb"}, true, stream(output.Stream{
+		NewEncoder: perfetto.New, Viewable: 1e9, Advice: cutDown,
+	})},
+	{"parquet", []string{".parquet"}, false, stream(output.Stream{NewEncoder: parquet.New})},
+	{"pprof", []string{".pprof"}, false, stream(output.Stream{NewEncoder: pprof.New})},
 }
 
 // stream makes a format of an encoder. A path that ends in .gz is compressed.
-func stream(newEncoder func(io.Writer) output.Encoder) func(string) (convert.Sink, error) {
+func stream(s output.Stream) func(string) (convert.Sink, error) {
 	return func(path string) (convert.Sink, error) {
-		return output.Create(path, strings.HasSuffix(strings.ToLower(path), ".gz"), newEncoder)
+		s := s
+		s.Gzipped = strings.HasSuffix(strings.ToLower(path), ".gz")
+		return output.Create(path, s)
 	}
 }
 
@@ -53,7 +67,39 @@ func Create(path string, opts Options) (convert.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.create(path)
+	create := func(path string) (convert.Sink, error) {
+		sink, err := f.create(path)
+		if err != nil || opts.Committed == nil {
+			return sink, err
+		}
+		return announced{sink, func() { opts.Committed(path) }}, nil
+	}
+	switch {
+	case opts.Split == convert.Time{} || !f.isTimeline:
+		return create(path)
+	case output.InPlace(path):
+		return nil, fmt.Errorf("%w: pieces need a file name to number, not %s", convert.ErrSelection, path)
+	}
+	return split.New(path, opts.Split, create)
+}
+
+// announced is a sink that tells of its commit.
+type announced struct {
+	convert.Sink
+	tell func()
+}
+
+func (a announced) Commit() error {
+	err := a.Sink.Commit()
+	if err == nil {
+		a.tell()
+	}
+	return err
+}
+
+func (a announced) WantsContext() bool {
+	s, ok := a.Sink.(convert.ContextSink)
+	return ok && s.WantsContext()
 }
 
 // Formats returns the names of the output formats.

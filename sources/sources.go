@@ -23,7 +23,16 @@ type Options struct {
 	ByQueue bool
 	// Salvage keeps what is readable of a file that is cut short or damaged.
 	Salvage bool
+	// ShaderClock gives a thread trace real times: a frequency in MHz, or
+	// RecordedClock. If it is 0, each cycle counts as one nanosecond.
+	ShaderClock float64
+	// Decoder is the path of librocprof-trace-decoder, or of its folder, for raw
+	// thread traces. Empty means the usual places.
+	Decoder string
 }
+
+// RecordedClock is the ShaderClock that a thread trace has recorded for itself.
+const RecordedClock = -1
 
 // sortMemory is for the little that sources sort themselves.
 const sortMemory = 16 << 20
@@ -34,6 +43,7 @@ const sortMemory = 16 << 20
 func Open(ctx context.Context, path string, opts Options) (convert.Source, error) {
 	s := &source{env: &input.Env{
 		Context: ctx, TempDir: opts.TempDir, Budget: spill.NewBudget(sortMemory, opts.TempDir), ByQueue: opts.ByQueue, Salvage: opts.Salvage,
+		ShaderClock: opts.ShaderClock, Decoder: opts.Decoder,
 	}}
 	open := s.openFile
 	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
@@ -105,6 +115,11 @@ func (s *source) Read(rec *event.Recorder) error {
 		}
 	}
 	return nil
+}
+
+// IsViewable reports whether viewers open the input as it is.
+func (s *source) IsViewable() bool {
+	return len(s.profiles) == 1 && s.profiles[0].fidelity <= drawn && len(s.files) == 1 && s.files[0].IsAsViewersRead()
 }
 
 func (s *source) Close() error {

@@ -12,9 +12,15 @@ var version string
 const description = `Converts GPU profiles into Perfetto or Chrome JSON traces, exact to the
 nanosecond, with every launch tied to its GPU work.
 
-An INPUT is a file, or - for standard input. It is recognised by its content.
+An INPUT is a file, a profiler's output folder, or - for standard input. It is
+recognised by its content: nvprof, Nsight Systems, rocprofv3, ROCm Systems
+Profiler, ATT thread traces, Chrome JSON or Perfetto. Several inputs merge.
+
 The name of an output picks its format: .pftrace (best for large traces) or
-.json, each also with .gz. Open either at https://ui.perfetto.dev.
+.json, each also with .gz, for https://ui.perfetto.dev; .rcv for the ROCprof
+Compute Viewer; .parquet for queries; .pprof for flame graphs.
+
+A TIME is written 1.5s, 200ms, 10% or, for a thread trace, in cycles.
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a check failed.`
 
@@ -22,12 +28,12 @@ func newApp() *cli.App {
 	app := &cli.App{
 		Name:        "trace-convert",
 		Usage:       "convert GPU profiles for trace viewers",
-		UsageText:   "trace-convert INPUT... [-o OUT]... [flags]\ntrace-convert COMMAND INPUT... [flags]",
+		UsageText:   "trace-convert INPUT... [-o OUT]... [flags]\ntrace-convert COMMAND INPUT... [flags]\ntrace-convert [record] [flags] -- PROGRAM [ARGUMENT]...",
 		Description: description,
 		Version:     buildVersion(),
 		Flags:       convertFlags(),
 		Action:      convertAction,
-		Commands:    []*cli.Command{infoCommand()},
+		Commands:    []*cli.Command{statsCommand(), diffCommand(), infoCommand(), openCommand(), recordCommand()},
 
 		DisableSliceFlagSeparator: true,                         // a path may hold a comma
 		ExitErrHandler:            func(*cli.Context, error) {}, // main decides how to exit

@@ -19,12 +19,21 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // anywhere, but the cli package stops looking for them at the first input.
 func arrange(app *cli.App, args []string) ([]string, error) {
 	verb, rest := findVerb(app, args[1:])
+	if verb == nil && slices.ContainsFunc(rest, func(arg string) bool { return arg == "--" || isWith(arg) }) {
+		verb = app.Command("record")
+	}
 	line, known := []string{args[0]}, slices.Concat(app.Flags, []cli.Flag{cli.HelpFlag, cli.VersionFlag})
 	if verb != nil {
 		line, known = append(line, verb.Name), slices.Concat(verb.Flags, []cli.Flag{cli.HelpFlag})
 	}
 	var inputs []string
 	for len(rest) > 0 {
+		if verb != nil && verb.Name == "record" && (!isFlag(rest[0]) || rest[0] == "--" || isWith(line[len(line)-1])) {
+			return slices.Concat(line, []string{"--"}, rest), nil // the rest is the profiler's and the program's
+		}
+		if rest[0] == "--" {
+			return slices.Concat(line, []string{"--"}, inputs, rest[1:]), nil
+		}
 		if !isFlag(rest[0]) {
 			inputs, rest = append(inputs, rest[0]), rest[1:]
 			continue
@@ -45,6 +54,8 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "-" }
 
+func isWith(arg string) bool { return arg == "--with" || strings.HasPrefix(arg, "--with=") }
+
 // findVerb returns the command that the first word other than a flag names, if
 // it names one, and the arguments without that word.
 func findVerb(app *cli.App, args []string) (*cli.Command, []string) {
@@ -52,7 +63,7 @@ func findVerb(app *cli.App, args []string) (*cli.Command, []string) {
 	for _, c := range app.Commands {
 		known = slices.Concat(known, c.Flags)
 	}
-	for i := 0; i < len(args); {
+	for i := 0; i < len(args) && args[i] != "--" && !isWith(args[i]); {
 		if !isFlag(args[i]) {
 			if verb := app.Command(args[i]); verb != nil {
 				return verb, slices.Delete(slices.Clone(args), i, i+1)

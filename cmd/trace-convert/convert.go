@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,53 +16,83 @@ import (
 )
 
 func convertFlags() []cli.Flag {
-	return append([]cli.Flag{
+	return slices.Concat(outputFlags(), []cli.Flag{
+		&cli.StringFlag{Name: "out-dir", Usage: "convert each input on its own, in parallel, into `DIR`"},
+	}, jobFlags())
+}
+
+// outputFlags are those of the verbs that write a trace.
+func outputFlags() []cli.Flag {
+	return []cli.Flag{
 		&cli.StringSliceFlag{
 			Name: "output", Aliases: []string{"o"}, KeepSpace: true, DefaultText: "NAME.pftrace",
 			Usage: "write to `FILE`, or to standard output for -; may be repeated",
 		},
 		&cli.StringFlag{Name: "format", Usage: "write `FORMAT` whatever the output's name: " + strings.Join(sinks.Formats(), ", ")},
-	}, jobFlags()...)
+		&cli.StringFlag{Name: "split", Usage: "cut timelines into numbered pieces of this `TIME`"},
+	}
 }
 
 func convertAction(c *cli.Context) error {
 	if c.NArg() == 0 && c.NumFlags() == 0 {
 		return cli.ShowAppHelp(c)
 	}
-	inputs, err := inputsOf(c)
+	r, err := newRunner(c)
+	if err := cmp.Or(err, needInputs(c)); err != nil {
+		return err
+	}
+	if c.IsSet("out-dir") {
+		return convertEach(c, r)
+	}
+	paths, err := outputPaths(c, baseName(c.Args().First()))
 	if err != nil {
 		return err
 	}
-	paths, err := outputPaths(c, inputs[0])
+	out, err := r.create(paths...)
 	if err != nil {
 		return err
 	}
-	var outputs []convert.Sink
-	for _, path := range paths {
-		sink, err := sinks.Create(path, sinks.Options{Format: c.String("format")})
-		if err != nil {
-			return asUsage(err)
-		}
-		defer sink.Close()
-		outputs = append(outputs, sink)
-	}
-	report, err := runJob(c, inputs, outputs...)
-	if err != nil {
-		return err
-	}
-	say(c, fmt.Sprintf("wrote %s and %s to %s", human.Plural(report.Total(), "event"), human.Plural(report.Arrows, "arrow"), describe(paths)))
-	return nil
+	defer out.close()
+	return r.convert(c.Args().Slice(), out)
 }
 
-// asUsage blames the command line for an unknown format.
-func asUsage(err error) error {
-	if errors.Is(err, sinks.ErrFormat) {
-		return usageError{err}
+// outputs are the sinks of one conversion, and the files that they have made.
+type outputs struct {
+	sinks   []convert.Sink
+	written []string
+}
+
+func (r *runner) create(paths ...string) (*outputs, error) {
+	out, opts := &outputs{}, r.writing
+	opts.Committed = func(path string) { out.written = append(out.written, path) }
+	for _, path := range paths {
+		sink, err := sinks.Create(path, opts)
+		if err != nil {
+			out.close()
+			return nil, err
+		}
+		out.sinks = append(out.sinks, sink)
+	}
+	return out, nil
+}
+
+func (o *outputs) close() {
+	for _, sink := range o.sinks {
+		sink.Close()
+	}
+}
+
+// convert is run with the closing line.
+func (r *runner) convert(inputs []string, out *outputs) error {
+	report, err := r.run(inputs, out.sinks...)
+	if err == nil {
+		r.say(fmt.Sprintf("wrote %s and %s to %s", human.Plural(report.Total(), "event"), human.Plural(report.Arrows, "arrow"), describe(out.written)))
 	}
 	return err
 }
 
-func outputPaths(c *cli.Context, firstInput string) ([]string, error) {
+// outputPaths returns the outputs that the flags name, or else one called name.
+func outputPaths(c *cli.Context, name string) ([]string, error) {
 	paths := c.StringSlice("output")
 	if len(paths) > 1 && c.IsSet("format") {
 		return nil, usagef("--format goes with one -o; with several, each name picks its own format")
@@ -78,12 +108,15 @@ func outputPaths(c *cli.Context, firstInput string) ([]string, error) {
 	if len(paths) > 0 {
 		return paths, nil
 	}
-	format := "perfetto"
+	ending, err := defaultEnding(c)
+	return []string{name + ending}, err
+}
+
+func defaultEnding(c *cli.Context) (string, error) {
 	if c.IsSet("format") {
-		format = c.String("format")
+		return sinks.Ending(c.String("format"))
 	}
-	ending, err := sinks.Ending(format)
-	return []string{baseName(firstInput) + ending}, asUsage(err)
+	return sinks.Ending("perfetto")
 }
 
 // baseName returns an input's name without its folder and its endings.
@@ -103,18 +136,4 @@ func baseName(input string) string {
 		return stem
 	}
 	return name
-}
-
-// describe lists outputs with their sizes.
-func describe(paths []string) string {
-	var list []string
-	for _, path := range paths {
-		if path == "-" {
-			path = "standard output"
-		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			path += " (" + human.Bytes(info.Size()) + ")"
-		}
-		list = append(list, path)
-	}
-	return strings.Join(list, ", ")
 }

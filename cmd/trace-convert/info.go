@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -23,12 +24,12 @@ func infoCommand() *cli.Command {
 		UsageText: "trace-convert info INPUT [flags]",
 		Flags:     jobFlags(),
 		Action: func(c *cli.Context) error {
-			inputs, err := inputsOf(c)
-			if err != nil {
+			r, err := newRunner(c)
+			if err := cmp.Or(err, needInputs(c)); err != nil {
 				return err
 			}
 			var used usedTracks
-			report, err := runJob(c, inputs, &used)
+			report, err := r.run(c.Args().Slice(), &used)
 			if err != nil {
 				return err
 			}

@@ -1,54 +1,49 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/sinks"
 	"github.com/traceconvert/trace-convert/sources"
 )
 
-// jobFlags are those of every verb that reads a trace.
-func jobFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "group-by", Value: "stream", Usage: "give AMD's kernels a row per `ROW`: stream or queue"},
-		&cli.StringFlag{Name: "project", Value: "thread", Usage: "give a range the launches of its `SCOPE`: thread, or process for those outside any range"},
-		&cli.BoolFlag{Name: "salvage", Usage: "keep what is readable of an input that is cut short", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "strict", Usage: "exit 3 and write nothing if a timed record would be left out", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print nothing but errors", DisableDefaultText: true},
-	}
+// A runner runs jobs as the flags say.
+type runner struct {
+	ctx     context.Context
+	job     convert.Job // without sources and sinks
+	reading sources.Options
+	writing sinks.Options
+	quiet   bool
+	// noBar is set while several jobs run at once.
+	noBar bool
 }
 
-func inputsOf(c *cli.Context) ([]string, error) {
+func needInputs(c *cli.Context) error {
 	if c.NArg() == 0 {
-		return nil, usagef("no input given; --help shows the usage")
+		return usagef("no input given; --help shows the usage")
 	}
-	return c.Args().Slice(), nil
+	return nil
 }
 
-// runJob reads inputs into outputs as the flags say, and prints the warnings.
-func runJob(c *cli.Context, inputs []string, outputs ...convert.Sink) (*convert.Report, error) {
-	job := convert.Job{Sinks: outputs, Strict: c.Bool("strict"), AcrossThreads: c.String("project") == "process"}
-	opts := sources.Options{ByQueue: c.String("group-by") == "queue", Salvage: c.Bool("salvage")}
-	if err := cmp.Or(oneOf(c, "group-by", "stream", "queue"), oneOf(c, "project", "thread", "process")); err != nil {
-		return nil, err
-	}
+// run reads inputs into outputs, and prints the warnings.
+func (r *runner) run(inputs []string, outputs ...convert.Sink) (*convert.Report, error) {
+	job := r.job
+	job.Sinks = outputs
 	for _, path := range inputs {
-		source, err := sources.Open(c.Context, path, opts)
+		source, err := sources.Open(r.ctx, path, r.reading)
 		if err != nil {
 			return nil, err
 		}
 		defer source.Close()
 		job.Sources = append(job.Sources, source)
 	}
-	bar := newProgressBar(c)
+	bar := newProgressBar(!r.quiet && !r.noBar)
 	job.Progress = bar.set
-	report, err := convert.Run(c.Context, job)
+	report, err := convert.Run(r.ctx, job)
 	bar.clear()
 	if errors.Is(err, convert.ErrStrict) {
 		return nil, strictError(report)
@@ -56,25 +51,8 @@ func runJob(c *cli.Context, inputs []string, outputs ...convert.Sink) (*convert.
 	if err != nil {
 		return nil, err
 	}
-	warn(c, report.Trace)
+	for _, line := range remarks(report.Trace) {
+		r.say(line)
+	}
 	return report, nil
-}
-
-// strictError names the losses, so that they show under -q too.
-func strictError(report *convert.Report) error {
-	var list string
-	for _, in := range report.Trace.Inputs {
-		for _, loss := range slices.Concat(in.Losses, in.Flaws) {
-			list += fmt.Sprintf("; %s: %s", in.Path, countOf(loss))
-		}
-	}
-	return fmt.Errorf("--strict: %w%s", convert.ErrStrict, list)
-}
-
-// oneOf checks that a flag is unset or one of the choices.
-func oneOf(c *cli.Context, flag string, choices ...string) error {
-	if value := c.String(flag); c.IsSet(flag) && !slices.Contains(choices, value) {
-		return usagef("--%s cannot be %q; the choices are %s", flag, value, strings.Join(choices, ", "))
-	}
-	return nil
 }

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"os"
 	"runtime/debug"
+	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/sinks"
+	"github.com/traceconvert/trace-convert/sinks/stats"
 )
 
 // The exit codes. Scripts depend on them.
@@ -24,9 +27,7 @@ func main() {
 		debug.SetGCPercent(25)
 	}
 	ctx := interruptible()
-	err := run(ctx, os.Args)
-	dieIfInterrupted(ctx)
-	os.Exit(report(err))
+	os.Exit(report(ctx, run(ctx, os.Args)))
 }
 
 func run(ctx context.Context, args []string) error {
@@ -38,16 +39,27 @@ func run(ctx context.Context, args []string) error {
 	return app.RunContext(ctx, args)
 }
 
+// An exitStatus is an error that has been told to the user already.
+type exitStatus int
+
+func (e exitStatus) Error() string { return "exit status " + strconv.Itoa(int(e)) }
+
 // report prints an error and returns the exit code for it.
-func report(err error) int {
-	if err == nil {
-		return 0
+func report(ctx context.Context, err error) int {
+	if status, told := errors.AsType[exitStatus](err); told || err == nil {
+		return int(status)
 	}
+	dieIfInterrupted(ctx)
 	printLine(err.Error())
-	if _, ok := errors.AsType[usageError](err); ok {
+	return exitCode(err)
+}
+
+func exitCode(err error) int {
+	_, isUsage := errors.AsType[usageError](err)
+	switch {
+	case isUsage || errors.Is(err, sinks.ErrFormat) || errors.Is(err, stats.ErrOption) || errors.Is(err, convert.ErrSelection):
 		return exitUsage
-	}
-	if errors.Is(err, convert.ErrStrict) {
+	case errors.Is(err, convert.ErrStrict) || errors.Is(err, errRegression):
 		return exitCheck
 	}
 	return exitFailed

@@ -3,9 +3,10 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
-	"github.com/urfave/cli/v2"
-
+	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/human"
 )
@@ -14,30 +15,64 @@ import (
 func printLine(text string) { fmt.Fprintln(os.Stderr, "trace-convert: "+human.Printable(text)) }
 
 // say is printLine for all but errors.
-func say(c *cli.Context, text string) {
-	if !c.Bool("quiet") {
+func (r *runner) say(text string) {
+	if !r.quiet {
 		printLine(text)
 	}
 }
 
-func warn(c *cli.Context, t *event.Trace) {
-	for _, note := range t.Notes {
-		say(c, note)
-	}
+// remarks returns the notes and warnings of a trace, each once.
+func remarks(t *event.Trace) []string {
+	lines := slices.Clone(t.Notes)
 	for _, in := range t.Inputs {
 		for _, loss := range in.Losses {
-			say(c, "warning: "+in.Path+": left out "+countOf(loss))
+			lines = append(lines, "warning: "+in.Path+": left out "+countOf(loss))
 		}
 		for _, flaw := range in.Flaws {
-			say(c, "warning: "+in.Path+": kept "+countOf(flaw))
+			lines = append(lines, "warning: "+in.Path+": kept "+countOf(flaw))
 		}
 		for _, warning := range in.Warnings {
-			say(c, "warning: "+in.Path+": "+warning)
+			lines = append(lines, "warning: "+in.Path+": "+warning)
 		}
 	}
 	for _, warning := range t.Warnings {
-		say(c, "warning: "+warning)
+		lines = append(lines, "warning: "+warning)
 	}
+	said := map[string]bool{}
+	return slices.DeleteFunc(lines, func(line string) bool {
+		repeats := said[line]
+		said[line] = true
+		return repeats
+	})
+}
+
+// strictError names the losses, so that they show under -q too.
+func strictError(report *convert.Report) error {
+	var list strings.Builder
+	for _, in := range report.Trace.Inputs {
+		for _, loss := range slices.Concat(in.Losses, in.Flaws) {
+			fmt.Fprintf(&list, "; %s: %s", in.Path, countOf(loss))
+		}
+	}
+	return fmt.Errorf("--strict: %w%s", convert.ErrStrict, &list)
+}
+
+// describe lists outputs with their sizes.
+func describe(paths []string) string {
+	const most = 4
+	if len(paths) > most {
+		return fmt.Sprintf("%d files, %s to %s", len(paths), paths[0], paths[len(paths)-1])
+	}
+	var list []string
+	for _, path := range paths {
+		if path == "-" {
+			path = "standard output"
+		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			path += " (" + human.Bytes(info.Size()) + ")"
+		}
+		list = append(list, path)
+	}
+	return strings.Join(list, ", ")
 }
 
 func countOf(t event.Tally) string { return t.What + ": " + human.Count(t.Count) }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 )
 
@@ -21,8 +20,8 @@ const (
 	barSteps = 1000
 )
 
-func newProgressBar(c *cli.Context) *progressBar {
-	return &progressBar{enabled: !c.Bool("quiet") && term.IsTerminal(int(os.Stderr.Fd())), started: time.Now()}
+func newProgressBar(wanted bool) *progressBar {
+	return &progressBar{enabled: wanted && term.IsTerminal(int(os.Stderr.Fd())), started: time.Now()}
 }
 
 func (p *progressBar) set(fraction float64) {

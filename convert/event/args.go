@@ -117,6 +117,17 @@ func (a Args) Find(key StringID, arg *Arg) bool {
 	return false
 }
 
+// AppendWithout appends the arguments of another list, but for those with this key.
+func (a *Args) AppendWithout(from Args, key StringID) {
+	for arg := (Arg{}); len(from) > 0; {
+		rest := from.Next(&arg)
+		if arg.Key != key {
+			*a = append(*a, from[:len(from)-len(rest)]...)
+		}
+		from = rest
+	}
+}
+
 // uvarint is binary.Uvarint without the checks, which makes it small enough to inline.
 func (a Args) uvarint() (v uint64, rest Args) {
 	for i := 0; ; i++ {

@@ -148,7 +148,7 @@ func (d *Diff) Failures() (list []string) {
 // Print writes the rows that differ, the largest change of a total first. Of the
 // options it heeds Reports, Format, Top and TerminalWidth.
 func (d *Diff) Print(w io.Writer, opts Options) error {
-	if err := opts.check(); err != nil {
+	if err := opts.Check(); err != nil {
 		return err
 	}
 	rows := slices.DeleteFunc(slices.Clone(d.changes), func(c *change) bool { return len(opts.Reports) > 0 && !slices.Contains(opts.Reports, c.report) })

@@ -39,7 +39,8 @@ const (
 	formatVersion = 1
 )
 
-func (o *Options) check() error {
+// Check fills in the defaults, and fails with ErrOption if a value is unknown.
+func (o *Options) Check() error {
 	oneOf := func(noun, value string, choices []string) error {
 		if !slices.Contains(choices, value) {
 			return fmt.Errorf("%w %s %q; the choices are %s", ErrOption, noun, value, strings.Join(choices, ", "))
@@ -65,10 +66,10 @@ func (o *Options) document() *table.Document {
 // Create returns the sink that prints reports to a path, where "-" is standard
 // output. The sink must be closed.
 func Create(path string, opts Options) (convert.Sink, error) {
-	if err := opts.check(); err != nil {
+	if err := opts.Check(); err != nil {
 		return nil, err
 	}
-	return output.Create(path, false, func(w io.Writer) output.Encoder { return &encoder{Options: opts, w: w} })
+	return output.Create(path, output.Stream{NewEncoder: func(w io.Writer) output.Encoder { return &encoder{Options: opts, w: w} }})
 }
 
 type encoder struct {

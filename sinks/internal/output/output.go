@@ -2,10 +2,12 @@
 package output
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/human"
 )
 
 // An Encoder is a [convert.Sink] that writes to an io.Writer and knows nothing
@@ -17,33 +19,56 @@ type Encoder interface {
 	Close() error
 }
 
+// A Stream says how a file is written.
+type Stream struct {
+	NewEncoder func(io.Writer) Encoder
+	Gzipped    bool
+	// Viewable, if positive, is the size before compression past which viewers
+	// fail. Advice is the warning for a larger file.
+	Viewable int64
+	Advice   string
+}
+
 // Create returns the sink that runs an encoder into the file at path, or into
 // standard output if path is "-".
-func Create(path string, gzipped bool, newEncoder func(io.Writer) Encoder) (convert.Sink, error) {
+func Create(path string, stream Stream) (convert.Sink, error) {
 	f, err := createFile(path)
 	if err != nil {
 		return nil, err
 	}
-	s := &sink{file: f}
-	if gzipped {
+	s := &sink{stream: stream, file: f, plain: countingWriter{w: f}}
+	if stream.Gzipped {
 		s.gzip = newGzipWriter(f)
-		s.Encoder = newEncoder(s.gzip)
-	} else {
-		s.Encoder = newEncoder(f)
+		s.plain.w = s.gzip
 	}
+	s.Encoder = stream.NewEncoder(&s.plain)
 	return s, nil
 }
 
 type sink struct {
 	Encoder
-	gzip *gzipWriter
-	file *file
+	stream Stream
+	trace  *event.Trace
+	plain  countingWriter
+	gzip   *gzipWriter
+	file   *file
+}
+
+type countingWriter struct {
+	w    io.Writer
+	size int64
+}
+
+func (c *countingWriter) Write(p []byte) (int, error) {
+	c.size += int64(len(p))
+	return c.w.Write(p)
 }
 
 func (s *sink) Begin(t *event.Trace) error {
 	if err := s.file.spare(t); err != nil {
 		return err
 	}
+	s.trace = t
 	return s.Encoder.Begin(t)
 }
 
@@ -63,7 +88,11 @@ func (s *sink) End() error {
 			return err
 		}
 	}
-	s.Encoder, s.gzip = nil, nil
+	if limit := s.stream.Viewable; limit > 0 && s.plain.size > limit {
+		s.trace.Warnings = append(s.trace.Warnings, fmt.Sprintf("%s holds %s, and viewers fail from about %s; %s",
+			s.file.name, human.Bytes(s.plain.size), human.Bytes(limit), s.stream.Advice))
+	}
+	s.Encoder, s.gzip, s.plain.w = nil, nil, nil
 	return s.file.finish()
 }
 

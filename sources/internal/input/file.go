@@ -27,6 +27,11 @@ type Env struct {
 	ByQueue bool
 	// Salvage asks for the readable part of a file that is cut short or damaged.
 	Salvage bool
+	// ShaderClock is in MHz. Zero leaves a thread trace in cycles, and a negative
+	// value asks for the clock that it has recorded.
+	ShaderClock float64
+	// Decoder is where the user says that AMD's thread trace decoder is.
+	Decoder string
 }
 
 // headSize is how much of a file is enough to recognise it.
@@ -130,6 +135,11 @@ func (f *File) Broken(in *event.Input, err error) error {
 	in.Warn("%v; what comes before is kept", err)
 	in.Lose("unreadable remainders of files", 1)
 	return nil
+}
+
+// IsAsViewersRead reports whether the file is on disk, plain or gzipped, and not recoded.
+func (f *File) IsAsViewersRead() bool {
+	return f.path == f.Name && f.encoding == nil && (f.compression == nil || f.compression.name == "gzip")
 }
 
 // Close removes the file's temporary copies.

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/traceconvert/trace-convert/internal/fault"
+)
+
+const (
+	batchMemory = 128 << 20
+	// memoryPerJob bounds the number of jobs, since each also has buffers of its own.
+	memoryPerJob = 32 << 20
+)
+
+// convertEach converts every input on its own. One that fails does not stop the others.
+func convertEach(c *cli.Context, r *runner) error {
+	inputs, dir := c.Args().Slice(), c.String("out-dir")
+	if c.IsSet("output") || dir == "" {
+		return usagef("--out-dir takes a folder, and no -o; --format picks the format")
+	}
+	ending, err := defaultEnding(c)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fault.In(dir, fmt.Errorf("cannot make the folder: %w", fault.Cause(err)))
+	}
+	memory := cmp.Or(r.job.Memory, batchMemory)
+	jobs := max(min(runtime.GOMAXPROCS(0), len(inputs), int(memory/memoryPerJob)), 1)
+	r.job.Memory, r.noBar = memory/int64(jobs), true
+
+	isInput, failures := sameAsAny(inputs), make([]error, len(inputs))
+	var group errgroup.Group
+	group.SetLimit(jobs)
+	for i, name := range distinctNames(inputs) {
+		group.Go(func() error {
+			if path := filepath.Join(dir, name+ending); isInput(path) {
+				failures[i] = fault.In(path, errors.New("the output is also an input; choose another --out-dir"))
+			} else if r.ctx.Err() == nil {
+				failures[i] = r.convertOne(inputs[i], path)
+			}
+			if failures[i] != nil && r.ctx.Err() == nil {
+				printLine(fault.In(inputs[i], failures[i]).Error())
+			}
+			return nil
+		})
+	}
+	return cmp.Or(group.Wait(), context.Cause(r.ctx), conclude(failures))
+}
+
+func (r *runner) convertOne(input, path string) error {
+	out, err := r.create(path)
+	if err != nil {
+		return err
+	}
+	defer out.close()
+	return r.convert([]string{input}, out)
+}
+
+// conclude returns the lowest exit code of the failures.
+func conclude(results []error) error {
+	var codes []int
+	for _, err := range results {
+		if err != nil {
+			codes = append(codes, exitCode(err))
+		}
+	}
+	if len(codes) == 0 {
+		return nil
+	}
+	printLine(fmt.Sprintf("%d of %d inputs failed", len(codes), len(results)))
+	return exitStatus(slices.Min(codes))
+}
+
+func sameAsAny(paths []string) func(path string) bool {
+	var files []os.FileInfo
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			files = append(files, info)
+		}
+	}
+	return func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && slices.ContainsFunc(files, func(f os.FileInfo) bool { return os.SameFile(f, info) })
+	}
+}
+
+// distinctNames returns the inputs' base names. Those that clash get as many of
+// their folders as tell them apart, and failing that a number.
+func distinctNames(inputs []string) []string {
+	names, folders := make([]string, len(inputs)), make([]string, len(inputs))
+	for i, input := range inputs {
+		names[i] = baseName(input)
+		folders[i], _ = filepath.Abs(filepath.Dir(filepath.Clean(input)))
+	}
+	for grown := true; grown; {
+		grown = false
+		first, clashes := map[string]string{}, map[string]bool{}
+		for i, name := range names {
+			key := strings.ToLower(name) // some file systems ignore case
+			first[key] = cmp.Or(first[key], folders[i])
+			clashes[key] = clashes[key] || first[key] != folders[i]
+		}
+		for i, name := range names {
+			if parent := filepath.Dir(folders[i]); clashes[strings.ToLower(name)] && parent != folders[i] {
+				names[i], folders[i], grown = filepath.Base(folders[i])+"_"+name, parent, true
+			}
+		}
+	}
+	taken := map[string]bool{}
+	for i, name := range names {
+		for n := 2; taken[strings.ToLower(names[i])]; n++ {
+			names[i] = fmt.Sprint(name, "_", n)
+		}
+		taken[strings.ToLower(names[i])] = true
+	}
+	return names
+}

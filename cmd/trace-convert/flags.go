@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/sinks"
+	"github.com/traceconvert/trace-convert/sources"
+)
+
+// The headings of flags in the help.
+const (
+	selecting = "Selecting:"
+	merging   = "Merging:"
+	reading   = "Reading:"
+	resources = "Resources:"
+)
+
+func toggle(category, name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Category: category, Name: name, Usage: usage, Aliases: aliases, DisableDefaultText: true}
+}
+
+func text(category, name, usage string) cli.Flag {
+	return &cli.StringFlag{Category: category, Name: name, Usage: usage}
+}
+
+// list is a flag that may be repeated, and whose values may be joined by commas.
+func list(category, name, usage string, aliases ...string) cli.Flag {
+	return &cli.StringSliceFlag{Category: category, Name: name, Usage: usage, Aliases: aliases}
+}
+
+// jobFlags are those of every verb that reads a trace.
+func jobFlags() []cli.Flag {
+	return []cli.Flag{
+		toggle("", "strict", "exit 3 and write nothing if a timed record would be left out"),
+		toggle("", "quiet", "print nothing but errors", "q"),
+
+		text(selecting, "start", "keep what overlaps the window from this `TIME`"),
+		text(selecting, "end", "keep what overlaps the window up to this `TIME`"),
+		text(selecting, "range", "keep the span of the range `NAME` and of the GPU work that it launched"),
+		text(selecting, "nth", "take the `N`-th range of that name; -1 is the last"),
+		list(selecting, "only", "keep these `KINDS`: "+strings.Join(kindNames(), ", ")),
+		list(selecting, "exclude", "drop these `KINDS`"),
+		text(selecting, "match", "keep the events whose name matches `REGEXP`"),
+		text(selecting, "min-duration", "drop the slices shorter than `TIME`"),
+		list(selecting, "pid", "keep the processes with these `NUMBERS`"),
+		list(selecting, "device", "keep the GPUs with these `NUMBERS`"),
+		list(selecting, "shader-engine", "keep a thread trace's shader engines with these `NUMBERS`", "se"),
+		list(selecting, "simd", "keep a thread trace's SIMDs with these `NUMBERS`"),
+
+		text(merging, "align", "line up inputs by `HOW`: clock, start or range:NAME (default: clock, if they share one)"),
+		toggle(merging, "align-gpu", "move a GPU whose clock is wrong back to its launches"),
+
+		text(reading, "group-by", "give AMD's kernels a row per `ROW`: stream (default) or queue"),
+		text(reading, "project", "give a range the launches of its `SCOPE`: thread (default), or process for those outside any range"),
+		text(reading, "clock", "show a thread trace in real time, at `MHZ` or, with auto, as it recorded"),
+		text(reading, "att-decoder", "decode raw thread traces with the librocprof-trace-decoder at `PATH`"),
+		toggle(reading, "salvage", "keep what is readable of an input that is cut short"),
+
+		text(resources, "memory", "hold this `SIZE` of events, and spill the rest (default: 128MiB)"),
+		text(resources, "temp-dir", "spill and unpack in `DIR` (default: $TMPDIR)"),
+	}
+}
+
+// newRunner reads the flags.
+func newRunner(c *cli.Context) (*runner, error) {
+	f := &flags{Context: c}
+	r := &runner{
+		ctx: c.Context, quiet: c.Bool("quiet"),
+		job: convert.Job{
+			Select: f.selection(), Align: value(f, "align", parseAlignment),
+			Strict: c.Bool("strict"), AcrossThreads: value(f, "project", oneOf("thread", "process")) == "process",
+			Memory: value(f, "memory", parseSize), TempDir: c.String("temp-dir"),
+		},
+		reading: sources.Options{
+			ByQueue: value(f, "group-by", oneOf("stream", "queue")) == "queue", Salvage: c.Bool("salvage"),
+			ShaderClock: value(f, "clock", parseClock), Decoder: c.String("att-decoder"), TempDir: c.String("temp-dir"),
+		},
+		writing: sinks.Options{Format: c.String("format"), Split: value(f, "split", parseLength)},
+	}
+	r.job.Align.GPUs = c.Bool("align-gpu")
+	if c.IsSet("nth") && !c.IsSet("range") {
+		return nil, usagef("--nth goes with --range")
+	}
+	if f.err != nil || !c.IsSet("temp-dir") {
+		return r, f.err
+	}
+	if info, err := os.Stat(r.job.TempDir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s: --temp-dir needs a folder that exists", r.job.TempDir)
+	}
+	return r, nil
+}
+
+func (f *flags) selection() convert.Selection {
+	return convert.Selection{
+		Start: value(f, "start", convert.ParseTime), End: value(f, "end", convert.ParseTime),
+		Range: value(f, "range", parseName), Nth: value(f, "nth", parseNth),
+		Only: values(f, "only", parseKind), Exclude: values(f, "exclude", parseKind),
+		Match: value(f, "match", regexp.Compile), MinDuration: value(f, "min-duration", convert.ParseTime),
+		PIDs: values(f, "pid", parseNumber), Devices: values(f, "device", parseNumber),
+		Engines: values(f, "shader-engine", parseNumber), SIMDs: values(f, "simd", parseNumber),
+	}
+}
+
+// flags parses the values of flags, and keeps the first mistake.
+type flags struct {
+	*cli.Context
+	err error
+}
+
+func parsed[T any](f *flags, name, text string, parse func(string) (T, error)) T {
+	v, err := parse(text)
+	if err != nil && f.err == nil {
+		f.err = usagef("--%s: %w", name, err)
+	}
+	return v
+}
+
+// value returns the zero value for a flag that is not given.
+func value[T any](f *flags, name string, parse func(string) (T, error)) (v T) {
+	if f.IsSet(name) {
+		v = parsed(f, name, f.String(name), parse)
+	}
+	return v
+}
+
+func values[T any](f *flags, name string, parse func(string) (T, error)) (list []T) {
+	for _, joined := range f.StringSlice(name) {
+		for text := range strings.SplitSeq(joined, ",") {
+			list = append(list, parsed(f, name, strings.TrimSpace(text), parse))
+		}
+	}
+	return list
+}

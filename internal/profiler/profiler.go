@@ -1,0 +1,140 @@
+// Package profiler runs a program under a vendor's profiler, so that it leaves
+// files that we can read.
+package profiler
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Request is what the user asked for.
+type Request struct {
+	// With names the profiler. Empty means the first that is installed.
+	With        string
+	ThreadTrace bool
+	// Words go to the profiler untouched. Program is the command to profile.
+	Words, Program []string
+	// Dir is the folder for the capture.
+	Dir string
+	// Pretend plans for a named profiler whether or not it is installed.
+	Pretend bool
+}
+
+// A Mistake is an error in the request itself.
+type Mistake string
+
+func (m Mistake) Error() string { return string(m) }
+
+const errNoProgram = Mistake("no program given; put it after --, as in trace-convert -o app.pftrace -- ./app")
+
+type profiler struct {
+	name string
+	// programs are signs that it is installed.
+	programs []string
+	plan     func(*Command, *Request) error
+}
+
+// profilers are in the order of preference.
+var profilers = []profiler{
+	{"nsys", []string{"nsys"}, planNsys},
+	{"rocprofv3", []string{"rocprofv3"}, planRocprofv3},
+	{"rocsys", []string{"rocsys", "rocprof-sys-run"}, planRocsys},
+	{"nvprof", []string{"nvprof"}, planNvprof},
+}
+
+// Names returns the names of the profilers.
+func Names() (names []string) {
+	for _, p := range profilers {
+		names = append(names, p.name)
+	}
+	return names
+}
+
+func installed(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+// Plan returns the command for a request.
+func Plan(r Request) (*Command, error) {
+	p, err := choose(&r)
+	if err != nil {
+		return nil, err
+	}
+	c := &Command{LeavesTimeline: true, needsProgram: true, dir: r.Dir, AsksForHelp: r.has("--help", "-h", "--version")}
+	// The program may change its folder.
+	if r.Dir, err = filepath.Abs(r.Dir); err != nil {
+		return nil, err
+	}
+	if err := p.plan(c, &r); err != nil {
+		return nil, err
+	}
+	if len(r.Program) == 0 && c.AsksForHelp {
+		c.LeavesTimeline, c.Next = false, ""
+	} else if len(r.Program) == 0 && c.needsProgram {
+		return nil, errNoProgram
+	}
+	if !installed(c.Argv[0]) && !r.Pretend {
+		return nil, fmt.Errorf("the profiler %s is not installed: %s is not on PATH", p.name, c.Argv[0])
+	}
+	return c, nil
+}
+
+func choose(r *Request) (*profiler, error) {
+	if r.ThreadTrace && r.With == "" {
+		r.With = "rocprofv3"
+	} else if r.ThreadTrace && r.With != "rocprofv3" {
+		return nil, Mistake("--att records with rocprofv3, not with " + r.With)
+	}
+	i := slices.IndexFunc(profilers, func(p profiler) bool {
+		return p.name == r.With || r.With == "" && slices.ContainsFunc(p.programs, installed)
+	})
+	switch names := strings.Join(Names(), ", "); {
+	case i >= 0:
+		return &profilers[i], nil
+	case r.With != "":
+		return nil, Mistake(fmt.Sprintf("--with: %q is unknown; the choices are %s", r.With, names))
+	case len(r.Program) == 0:
+		return nil, errNoProgram
+	default:
+		return nil, errors.New("no profiler is on PATH; install one of " + names)
+	}
+}
+
+// option returns the value that the user's words give to any of these flags.
+func (r *Request) option(flags ...string) (value string, given bool) {
+	for i, word := range r.Words {
+		if flag, attached, hasValue := strings.Cut(word, "="); slices.Contains(flags, flag) {
+			if value, given = attached, true; !hasValue && i+1 < len(r.Words) {
+				value = r.Words[i+1]
+			}
+		}
+	}
+	return value, given
+}
+
+func (r *Request) has(flags ...string) bool {
+	_, given := r.option(flags...)
+	return given
+}
+
+// unless returns our own words, or none if the user gives one of these flags.
+// Profilers refuse a flag that is given twice.
+func (r *Request) unless(flags string, words ...string) []string {
+	if r.has(strings.Fields(flags)...) {
+		return nil
+	}
+	return words
+}
+
+// dashed returns the user's words, and the program behind "--".
+func (r *Request) dashed() []string {
+	if len(r.Program) == 0 {
+		return r.Words
+	}
+	return slices.Concat(r.Words, []string{"--"}, r.Program)
+}

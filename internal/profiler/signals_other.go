@@ -1,0 +1,20 @@
+//go:build !linux
+
+package profiler
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+var forwarded = []os.Signal{os.Interrupt, syscall.SIGTERM}
+
+// prepare returns the way to pass a signal on. The terminal gives the child Ctrl-C itself.
+func prepare(child *exec.Cmd) (forward func(os.Signal)) {
+	return func(s os.Signal) {
+		if s != os.Interrupt {
+			_ = child.Process.Signal(s)
+		}
+	}
+}

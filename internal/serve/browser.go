@@ -1,0 +1,27 @@
+package serve
+
+import (
+	"os"
+	"os/exec"
+	"runtime"
+)
+
+// StartBrowser opens a link where there is a desktop, or in $BROWSER. It may do
+// nothing, so the link must also be printed.
+func StartBrowser(link string) {
+	program := os.Getenv("BROWSER")
+	switch {
+	case program != "":
+	case os.Getenv("SSH_CONNECTION") != "":
+		return
+	case runtime.GOOS == "darwin":
+		program = "open"
+	case os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "":
+		program = "xdg-open"
+	default:
+		return
+	}
+	if browser := exec.Command(program, link); browser.Start() == nil {
+		go func() { _ = browser.Wait() }()
+	}
+}
