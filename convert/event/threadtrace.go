@@ -16,7 +16,8 @@ type ThreadTrace struct {
 	// Code is the listing. An instruction names its row by the argument "line".
 	Code []CodeRow
 	// Sampled says that the listing counts PC samples, and that there are no waves.
-	Sampled bool
+	// Stochastic says that the samples tell whether the wave issued.
+	Sampled, Stochastic bool
 	// Kernels names the ids in the argument "kernel id" of waves.
 	Kernels map[int64]string
 	// Counters names the SQ counters, four to a bank.

@@ -29,6 +29,11 @@ const (
 	KernelID = "kernel id"
 	// Recorded says which of a wave's two occupancy records there are, unless both are.
 	Recorded = "occupancy records"
+	// StartRecordLag and EndRecordLag are the times of those records minus the wave's own.
+	StartRecordLag = "start record lag"
+	EndRecordLag   = "end record lag"
+	// CounterIndex is a counter's place among the names of the SQ counters.
+	CounterIndex = "index"
 	// AtStart and AtEnd are the columns of those records past the sixth, and Record is
 	// a hardware event as it was written.
 	AtStart = "at start"
@@ -41,8 +46,9 @@ const (
 
 // The values of Recorded.
 const (
-	OnlyEnd = "only the end"
-	Neither = "none"
+	OnlyStart = "only the start"
+	OnlyEnd   = "only the end"
+	Neither   = "none"
 )
 
 // The domains of a thread trace's events of the kinds Other and Counter.

@@ -15,11 +15,11 @@ import (
 
 // hardware sums up the pipes and the SQ counters of a thread trace.
 type hardware struct {
-	trace                       *event.Trace
-	keys                        listing.Keys
-	pipe, otherSIMD, counterSum event.StringID
-	pipes                       map[event.TrackID]*pipe
-	counters                    map[counterKey]counterTotal
+	trace                                      *event.Trace
+	keys                                       listing.Keys
+	pipe, otherSIMD, counterSample, counterSum event.StringID
+	pipes                                      map[event.TrackID]*pipe
+	counters                                   map[counterKey]counterTotal
 }
 
 type pipe struct {
@@ -37,7 +37,7 @@ type counterTotal struct{ sum, peak float64 }
 
 func newHardware(t *event.Trace) *hardware {
 	return &hardware{
-		t, listing.NewKeys(t), t.Intern(dialect.Pipe), t.Intern(dialect.OtherSIMD), t.Intern(dialect.CounterSum),
+		t, listing.NewKeys(t), t.Intern(dialect.Pipe), t.Intern(dialect.OtherSIMD), t.Intern(dialect.CounterSample), t.Intern(dialect.CounterSum),
 		map[event.TrackID]*pipe{}, map[counterKey]counterTotal{},
 	}
 }
@@ -45,9 +45,15 @@ func newHardware(t *event.Trace) *hardware {
 func (h *hardware) add(e *event.Event, args event.Args) {
 	switch track := &h.trace.Tracks[e.Track]; {
 	case e.Flags.Has(event.Unselected):
-	case e.Domain == h.counterSum:
+	case e.Domain == h.counterSample || e.Domain == h.counterSum:
 		key := counterKey{track.Process, h.trace.Strings[e.Name]}
-		h.counters[key] = counterTotal{h.counters[key].sum + e.Value, max(h.counters[key].peak, e.Value)}
+		total := h.counters[key]
+		if e.Domain == h.counterSample {
+			total.sum += e.Value
+		} else {
+			total.peak = max(total.peak, e.Value)
+		}
+		h.counters[key] = total
 	case track.Unit != nil && (e.Domain == h.pipe || e.Domain == h.otherSIMD):
 		p := h.pipes[e.Track]
 		if p == nil {

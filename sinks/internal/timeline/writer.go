@@ -57,6 +57,11 @@ type trackRows struct {
 // NewWriter returns a writer to w, which must be closed. anchors says that the
 // format ties an arrow to the innermost slice at a point in time.
 func NewWriter(w io.Writer, t *event.Trace, f Format, anchors bool) *Writer {
+	for _, in := range t.Inputs {
+		if in.ThreadTrace.Samples() > 0 {
+			in.Warn("its PC samples are totals with no times, so a timeline shows none; stats, .pprof and .rcv do")
+		}
+	}
 	return &Writer{
 		trace: t, format: f, anchors: anchors, tracks: make([]trackRows, len(t.Tracks)),
 		pieces: parallel.NewOrdered(f.Encode, func(p *Piece) error {

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/text/encoding"
 
@@ -49,6 +51,7 @@ type File struct {
 	Size int64
 
 	path        string
+	root        *os.Root // if set, path is within it
 	compression *compression
 	encoding    encoding.Encoding // of text that is not plain UTF-8
 	scratch     string            // the folder of its temporary files, once it has any
@@ -67,10 +70,38 @@ func Open(env *Env, path string) (*File, error) {
 	return f, nil
 }
 
+// OpenIn is Open for a file that another file names, and that must be within root.
+func OpenIn(env *Env, root *os.Root, name string) (*File, error) {
+	f := &File{Env: env, Name: root.Name() + string(filepath.Separator) + name, path: name, root: root}
+	if filepath.IsLocal(name) {
+		f.Name = filepath.Join(root.Name(), name)
+	}
+	info, err := root.Stat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = fault.Broken("the file is missing")
+	case errors.Is(err, fs.ErrPermission):
+		err = fault.Cause(err)
+	case err != nil || !info.Mode().IsRegular():
+		err = fault.Broken("not a plain file within the directory, so it is not read")
+	case info.Size() == 0:
+		err = fault.Broken("the file is empty")
+	default:
+		f.Size = info.Size()
+		err = f.sniff()
+	}
+	return f, fault.In(f.Name, err)
+}
+
 func (f *File) open() error {
 	if err := f.makeSeekable(); err != nil {
 		return err
 	}
+	return f.sniff()
+}
+
+// sniff finds the compression and the encoding, and reads the head.
+func (f *File) sniff() error {
 	if err := f.readHead(); err != nil {
 		return err
 	}

@@ -60,7 +60,11 @@ type Reader struct {
 
 // Reader starts reading the file from its beginning.
 func (f *File) Reader() (*Reader, error) {
-	stored, err := os.Open(f.path)
+	open := os.Open
+	if f.root != nil {
+		open = f.root.Open
+	}
+	stored, err := open(f.path)
 	if err != nil {
 		return nil, fault.Cause(err)
 	}

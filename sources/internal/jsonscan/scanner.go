@@ -44,6 +44,11 @@ type Scanner struct {
 // New returns a scanner of r.
 func New(r io.Reader) *Scanner { return &Scanner{r: r, buf: make([]byte, 0, 128<<10)} }
 
+// NewSized is New for one of many texts, most of them small, of about this size.
+func NewSized(r io.Reader, size int64) *Scanner {
+	return &Scanner{r: r, buf: make([]byte, 0, min(size+1<<10, 128<<10))}
+}
+
 // Of returns a scanner of a text in memory.
 func Of(text []byte) *Scanner { return &Scanner{buf: text, end: io.EOF} }
 

@@ -1,0 +1,164 @@
+package att
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
+	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
+)
+
+const manifestName = "filenames.json"
+
+// IsDirectory reports whether dir is a decoded thread trace.
+func IsDirectory(dir string) bool {
+	info, err := os.Lstat(filepath.Join(dir, manifestName))
+	return err == nil && !info.IsDir()
+}
+
+// ReadDirectory reads a decoded thread trace, in any of its layouts. No name or link
+// in the directory can lead a read out of it.
+func ReadDirectory(env *input.Env, dir string, rec *event.Recorder) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return fault.Cause(err)
+	}
+	defer root.Close()
+	rec.BeginInput(event.Input{Path: filepath.Clean(dir), Format: "decoded thread trace"})
+	d := &decoded{env: env, root: root, rec: rec, reported: map[string]bool{}}
+	d.capture = capture{store: d, tables: &event.ThreadTrace{Kernels: map[int64]string{}, Realtime: map[int][][2]int64{}}}
+	if err := d.readTables(); err != nil {
+		return err
+	}
+	if d.tables.Sampled {
+		rec.Input.Format = "totals of PC samples"
+	}
+	return d.emit(env, rec)
+}
+
+// decoded is the store of a directory.
+type decoded struct {
+	capture
+	env  *input.Env
+	root *os.Root
+	rec  *event.Recorder
+
+	counterFiles, otherSIMDFiles, shaderDataFiles []engineFile
+	hasEvents                                     bool
+	reported                                      map[string]bool
+}
+
+// An engineFile has records of one shader engine.
+type engineFile struct {
+	engine int
+	name   string
+}
+
+// scan parses one file of the directory.
+func (d *decoded) scan(name string, parse func(*jsonscan.Scanner)) error {
+	f, err := input.OpenIn(d.env, d.root, name)
+	if err != nil {
+		return err
+	}
+	r, err := f.Reader()
+	if err != nil {
+		return fault.In(f.Name, err)
+	}
+	defer r.Close()
+	s := jsonscan.NewSized(r, f.Size)
+	parse(s)
+	return fault.In(f.Name, s.End())
+}
+
+// read is scan for a file that must be whole, unless we are salvaging.
+func (d *decoded) read(name string, parse func(*jsonscan.Scanner)) error {
+	return d.broken(d.scan(name, parse))
+}
+
+// readOptional is read for a file that may be absent.
+func (d *decoded) readOptional(name string, parse func(*jsonscan.Scanner)) error {
+	if _, err := d.root.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return d.read(name, parse)
+}
+
+func (d *decoded) broken(err error) error {
+	switch _, isBroken := errors.AsType[fault.Broken](err); {
+	case !isBroken:
+		return err
+	case !d.env.Salvage:
+		return fmt.Errorf("%w; --salvage keeps what is readable", err)
+	case !d.reported[err.Error()]:
+		const mostNamed = 10
+		if d.reported[err.Error()] = true; len(d.reported) <= mostNamed {
+			d.rec.Input.Warn("%v; what is readable is kept", err)
+		}
+		d.rec.Input.Lose("missing files and unreadable remainders of files", 1)
+	}
+	return nil
+}
+
+// numberedKeys calls each for every member of an object whose key is a number.
+func numberedKeys(s *jsonscan.Scanner, each func(int)) {
+	for ok := s.Object(); ok; ok = s.NextKey() {
+		if n, err := strconv.Atoi(string(s.Key())); err == nil && n >= 0 {
+			each(n)
+		} else {
+			s.Skip()
+		}
+	}
+}
+
+// integers reads a row of at least so many integers into row.
+func integers(s *jsonscan.Scanner, row []int64, least int) ([]int64, bool) {
+	const most = 64
+	row = row[:0]
+	for ok := s.Array(); ok; ok = s.NextItem() {
+		if len(row) < most {
+			row = append(row, s.Int())
+		} else {
+			s.Skip()
+		}
+	}
+	if len(row) < least {
+		s.Expected(fmt.Sprintf("%d numbers in the row before this", least))
+	}
+	return row, s.Err() == nil
+}
+
+// eachRow reads a list of rows of integers.
+func eachRow(s *jsonscan.Scanner, least int, each func([]int64)) {
+	var row []int64
+	for ok := s.Array(); ok; ok = s.NextItem() {
+		if row, ok = integers(s, row, least); ok {
+			each(row)
+		}
+	}
+}
+
+// member calls parse for the member of an object that has this key.
+func member(s *jsonscan.Scanner, key string, parse func()) {
+	for ok := s.Object(); ok; ok = s.NextKey() {
+		if string(s.Key()) == key {
+			parse()
+		} else {
+			s.Skip()
+		}
+	}
+}
+
+// columns reads a row of mixed values, and skips those for which parse returns false.
+func columns(s *jsonscan.Scanner, parse func(column int) bool) {
+	for column, ok := 0, s.Array(); ok; column, ok = column+1, s.NextItem() {
+		if !parse(column) {
+			s.Skip()
+		}
+	}
+}
