@@ -14,6 +14,7 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/parquet"
 	"github.com/traceconvert/trace-convert/sinks/perfetto"
 	"github.com/traceconvert/trace-convert/sinks/pprof"
+	"github.com/traceconvert/trace-convert/sinks/rcv"
 )
 
 // Options say how to write. The zero value is the default.
@@ -47,6 +48,7 @@ var formats = []format{
 	{"perfetto", []string{".pftrace", ".perfetto-trace", ".pb"}, true, stream(output.Stream{
 		NewEncoder: perfetto.New, Viewable: 1e9, Advice: cutDown,
 	})},
+	{"rcv", []string{".rcv"}, false, rcv.Create},
 	{"parquet", []string{".parquet"}, false, stream(output.Stream{NewEncoder: parquet.New})},
 	{"pprof", []string{".pprof"}, false, stream(output.Stream{NewEncoder: pprof.New})},
 }

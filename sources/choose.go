@@ -30,6 +30,8 @@ func (p *profile) replaces(other *profile) bool {
 		return true
 	case other.fidelity == derived:
 		return p.fidelity > derived
+	case p.threadTrace != noThreadTrace || other.threadTrace != noThreadTrace:
+		return false
 	case other.stem == "merged": // AMD's tools put the ranks together under this name
 		return p.stem != "merged" && p.fidelity > derived
 	case p.fidelity <= other.fidelity || p.dir() != other.dir() || p.stem == "merged":

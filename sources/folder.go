@@ -11,17 +11,22 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/sources/att"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/rocprof"
 )
 
 // openFolder searches a profiler's output for profiles, and chooses among them.
 func (s *source) openFolder(dir string) error {
+	if att.IsDirectory(dir) {
+		s.profiles = []*profile{s.decodedProfile(dir)}
+		return nil
+	}
 	found, err := s.search(dir)
 	if err != nil {
 		return err
 	}
-	return s.choose(dir, found)
+	return s.choose(dir, s.preferThreadTraces(dir, found))
 }
 
 // search returns the profiles in a folder and below it. It follows links to files
@@ -33,7 +38,10 @@ func (s *source) search(dir string) (found []*profile, err error) {
 	}
 	entries = s.latestRun(dir, entries)
 	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return compareNaturally(a.Name(), b.Name()) })
-	var tables []*input.File
+	var (
+		tables []*input.File
+		raw    []string
+	)
 	for _, entry := range entries {
 		if err := context.Cause(s.env.Context); err != nil {
 			return nil, err
@@ -42,6 +50,10 @@ func (s *source) search(dir string) (found []*profile, err error) {
 		var more []*profile
 		switch {
 		case strings.HasPrefix(entry.Name(), "."):
+		case !entry.IsDir() && att.IsRaw(path):
+			raw = append(raw, path)
+		case entry.IsDir() && att.IsDirectory(path):
+			more = []*profile{s.decodedProfile(path)}
 		case entry.IsDir():
 			more, err = s.search(path)
 		default:
@@ -51,7 +63,7 @@ func (s *source) search(dir string) (found []*profile, err error) {
 			return nil, err
 		}
 	}
-	return append(found, csvProfiles(tables)...), nil
+	return slices.Concat(found, csvProfiles(tables), s.rawProfiles(raw)), nil
 }
 
 // examine returns the profile in a file, if it holds one. It adds a CSV file to tables.

@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/spill"
+	"github.com/traceconvert/trace-convert/sources/att"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/rocprof"
 )
@@ -58,10 +60,11 @@ func Open(ctx context.Context, path string, opts Options) (convert.Source, error
 
 // A profile is one or more files that are read together.
 type profile struct {
-	name    string
-	files   []*input.File
-	read    func(*event.Recorder) error
-	refusal error
+	name        string
+	files       []*input.File
+	read        func(*event.Recorder) error
+	refusal     error
+	threadTrace threadTrace
 
 	// These tell whether two profiles in a folder are forms of the same.
 	stem     string
@@ -85,11 +88,21 @@ func (s *source) open(path string) (*input.File, error) {
 }
 
 func (s *source) openFile(path string) error {
+	if dir := filepath.Dir(path); filepath.Base(path) == att.Manifest && att.IsDirectory(dir) {
+		return s.openFolder(dir)
+	}
 	f, err := s.open(path)
 	if err != nil {
 		return err
 	}
 	p, err := recognise(f)
+	if errors.Is(err, errUnknownFile) && att.IsRaw(path) {
+		s.profiles = s.rawProfiles([]string{path})
+		return nil
+	}
+	if errors.Is(err, errUnknownFile) && att.IsCodeObject(f.Head) {
+		return att.ErrCodeObject
+	}
 	if errors.Is(err, errUnknownFile) && rocprof.IsCSV(f.Head) {
 		return fault.In(f.Name, s.openCSV(f))
 	}

@@ -43,3 +43,6 @@ func ChromeCategory(k event.Kind) string {
 	}
 	return k.String()
 }
+
+// FileList is the file in which a directory of ours lists the others.
+const FileList = ".trace-convert"

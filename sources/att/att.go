@@ -35,9 +35,9 @@ type store interface {
 // A waveRef says where a traced wave is. Its CU is not known until it is loaded.
 type waveRef struct {
 	event.Unit
-	begin, end int64
-	file       string
-	offset     int64
+	begin, end   int64
+	file         string
+	offset, size int64 // in the spool of a raw trace
 }
 
 // A wave is the execution of one wave of a traced compute unit.

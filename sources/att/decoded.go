@@ -14,11 +14,12 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 )
 
-const manifestName = "filenames.json"
+// Manifest is the file by which a decoded directory is known.
+const Manifest = "filenames.json"
 
 // IsDirectory reports whether dir is a decoded thread trace.
 func IsDirectory(dir string) bool {
-	info, err := os.Lstat(filepath.Join(dir, manifestName))
+	info, err := os.Lstat(filepath.Join(dir, Manifest))
 	return err == nil && !info.IsDir()
 }
 

@@ -96,6 +96,8 @@ func (f *file) Write(p []byte) (int, error) {
 	return n, f.explain(err)
 }
 
+var errAlsoInput = errors.New("the output is also an input; choose another name with -o")
+
 // spare refuses to replace a file that the trace was read from.
 func (f *file) spare(t *event.Trace) error {
 	if f.before == nil || !f.before.Mode().IsRegular() {
@@ -104,7 +106,7 @@ func (f *file) spare(t *event.Trace) error {
 	for _, in := range t.Inputs {
 		for _, path := range append([]string{in.Path}, in.Files...) {
 			if info, err := os.Stat(path); err == nil && os.SameFile(info, f.before) {
-				return fault.In(f.name, errors.New("the output is also an input; choose another name with -o"))
+				return fault.In(f.name, errAlsoInput)
 			}
 		}
 	}
@@ -140,9 +142,11 @@ func (f *file) discard() error {
 	return os.Remove(f.f.Name())
 }
 
-func (f *file) explain(err error) error {
+func (f *file) explain(err error) error { return cannotWrite(f.name, err) }
+
+func cannotWrite(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fault.In(f.name, fmt.Errorf("cannot write the output: %w", fault.Cause(err)))
+	return fault.In(name, fmt.Errorf("cannot write the output: %w", fault.Cause(err)))
 }

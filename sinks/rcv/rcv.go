@@ -1,0 +1,181 @@
+// Package rcv writes the directories that the ROCprof Compute Viewer opens: from a
+// thread trace, from PC samples, or from any timeline of kernels. Programs reach it
+// through sinks.Create.
+package rcv
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/human"
+	"github.com/traceconvert/trace-convert/internal/spill"
+	"github.com/traceconvert/trace-convert/sinks/internal/listing"
+	"github.com/traceconvert/trace-convert/sinks/internal/output"
+)
+
+// sortMemory is for regrouping the stream by file.
+const sortMemory = 16 << 20
+
+// Create returns the sink for a directory.
+func Create(path string) (convert.Sink, error) {
+	dir, err := output.CreateDirectory(path)
+	if err != nil {
+		return nil, err
+	}
+	budget := spill.NewBudget(sortMemory, dir.Scratch())
+	return &sink{Directory: dir, name: path, rows: spill.New(budget, rowKey), kernels: spill.New(budget, runKey)}, nil
+}
+
+type sink struct {
+	*output.Directory
+	name     string
+	trace    *event.Trace
+	code     *listing.Set
+	words    words
+	parts    []*part // by process, or nil
+	timeline *part
+	rows     *spill.Sorter[row]
+	kernels  *spill.Sorter[run]
+	span     struct{ count, first, last int64 } // of the kernels
+	unplaced int64
+}
+
+// A part is one directory for the viewer. If there are several, each is a subfolder.
+type part struct {
+	index    int32
+	folder   string
+	tables   *event.ThreadTrace
+	listing  *listing.Listing
+	manifest manifest
+	// shift turns an event's time into the aligned cycles of its dispatch.
+	shift int64
+	// Which optional parts of occupancy.json there are.
+	isWide, hasEvents bool
+}
+
+func (s *sink) Begin(t *event.Trace) error {
+	s.trace, s.code, s.words = t, listing.NewSet(t), newWords(t)
+	s.parts = make([]*part, len(t.Processes))
+	for id, p := range t.Processes {
+		if tables := p.Input.ThreadTrace; tables != nil {
+			if p.Input.Clock != event.CycleClock {
+				return fmt.Errorf("%w: %s must count cycles, so it cannot be written with --clock", convert.ErrSelection, s.name)
+			}
+			s.parts[id] = &part{index: int32(id), tables: tables, shift: t.Origin - p.Input.Shift}
+		}
+	}
+	return s.Spare(t)
+}
+
+func (s *sink) Write(b *event.Batch) error {
+	for i := range b.Events {
+		e := &b.Events[i]
+		s.code.Add(b, i)
+		switch track := &s.trace.Tracks[e.Track]; {
+		case s.parts[track.Process] != nil && track.Unit != nil:
+			s.gather(s.parts[track.Process], track.Unit, e, b.Args(i), b.Arrows(i))
+		case e.Kind == event.Kernel || e.Kind == event.Graph:
+			s.addKernel(e)
+		case s.parts[track.Process] == nil && (e.Kind != event.Sample || !s.code.Decode(e, b.Args(i)).IsSample):
+			s.unplaced++
+		}
+	}
+	return cmp.Or(s.rows.Err(), s.kernels.Err())
+}
+
+func (s *sink) End() error {
+	parts := s.arrange()
+	if s.timeline != nil {
+		if err := s.placeKernels(s.timeline); err != nil {
+			return err
+		}
+	}
+	if s.unplaced > 0 {
+		s.trace.Notes = append(s.trace.Notes, fmt.Sprintf("%s has no place for %s, such as calls, ranges and copies", s.name, human.Plural(s.unplaced, "other event")))
+	}
+	rows := newCursor(s.rows)
+	for _, p := range parts {
+		w := &writer{sink: s, part: p, cursor: rows}
+		for _, write := range []func() error{w.waves, w.waveStates, w.occupancy, w.counters, w.otherSIMD, w.shaderData, w.code, w.realtime, w.snapshots, w.writeManifest} {
+			if err := write(); err != nil {
+				return err
+			}
+		}
+	}
+	return cmp.Or(s.rows.Close(), s.Directory.End())
+}
+
+// arrange returns the parts in the order of their rows, and names their folders.
+func (s *sink) arrange() (parts []*part) {
+	for _, l := range s.code.Listings() {
+		if s.parts[l.Process] == nil {
+			s.parts[l.Process] = s.sampledPart(l)
+		}
+		s.parts[l.Process].listing = l
+	}
+	parts = slices.DeleteFunc(slices.Clone(s.parts), func(p *part) bool { return p == nil })
+	switch {
+	case s.span.count == 0 && len(parts) > 0:
+	case len(parts) == 1 && s.trace.Processes[parts[0].index].Input.ThreadTrace == nil:
+		s.timeline = parts[0] // a process's samples and its kernels are shown together
+	default:
+		s.timeline = &part{index: int32(len(s.parts)), tables: &event.ThreadTrace{Generation: 9, Family: "vega"}}
+		parts = append(parts, s.timeline)
+	}
+	if len(parts) > 1 {
+		s.nameFolders(parts)
+	}
+	return parts
+}
+
+func (s *sink) sampledPart(l *listing.Listing) *part {
+	tables := &event.ThreadTrace{Generation: 9, Family: "vega"}
+	for _, r := range l.Rows {
+		tables.Sampled, tables.Stochastic = tables.Sampled || r.Samples() > 0, tables.Stochastic || r.Issued+r.Stalled > 0
+	}
+	if slices.ContainsFunc(l.Rows, func(r *listing.Row) bool { return r.Untold > 0 }) {
+		s.trace.Notes = append(s.trace.Notes, s.name+": host-trap samples do not say whether the wave issued, and are all in the column PC_Issued")
+	}
+	return &part{index: int32(l.Process), tables: tables}
+}
+
+func (s *sink) nameFolders(parts []*part) {
+	taken := map[string]bool{}
+	for _, p := range parts {
+		name := "kernels"
+		if int(p.index) < len(s.parts) {
+			name = plainName(filepath.Base(s.trace.Processes[p.index].Input.Path))
+		}
+		p.folder = name
+		for n := 2; taken[p.folder]; n++ {
+			p.folder = name + "_" + strconv.Itoa(n)
+		}
+		taken[p.folder] = true
+	}
+	s.trace.Notes = append(s.trace.Notes, fmt.Sprintf("%s has %d folders; open one at a time in the viewer", s.name, len(parts)))
+}
+
+// plainName makes text from a trace safe as the name of a file.
+func plainName(text string) string {
+	const longest = 100
+	name := strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(".-+", r)) {
+			return r
+		}
+		return '_'
+	}, text)
+	return cmp.Or(strings.TrimLeft(name[max(len(name)-longest, 0):], "."), "trace")
+}
+
+func (s *sink) Close() error {
+	_, _ = s.rows.Close(), s.kernels.Close() // End has reported their errors
+	return s.Directory.Close()
+}
