@@ -21,10 +21,14 @@ func matchesGolden(t *testing.T, name string, got []byte) {
 
 func TestGoldenFiles(t *testing.T) {
 	t.Parallel()
-	for _, format := range []string{"nvprof"} {
+	for _, format := range []string{"nvprof", "nsys", "rocpd", "att"} {
 		t.Run(format, func(t *testing.T) {
+			small := synth.Training{Steps: 1, Layers: 1}
+			if format == "att" {
+				small.Events = 1
+			}
 			input := filepath.Join(t.TempDir(), "synthetic")
-			require.NoError(t, synth.Write(format, input, synth.Training{Steps: 1, Layers: 1}.Run()))
+			require.NoError(t, small.Generate(format, input))
 			c := converted(t, input)
 			for _, path := range c.paths {
 				matchesGolden(t, format+filepath.Ext(path), contents(t, path))

@@ -27,6 +27,10 @@ func TestScripts(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", Cmds: scriptCommands, UpdateScripts: *update,
+		Condition: func(condition string) (bool, error) { // exists:PATH
+			_, err := os.Stat(strings.TrimPrefix(condition, "exists:"))
+			return err == nil, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.Dir(program)+string(os.PathListSeparator)+env.Getenv("PATH"))
 			return nil
@@ -40,7 +44,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 		flags := flag.NewFlagSet("generate", flag.PanicOnError)
 		training := synth.TrainingFlags(flags)
 		ts.Check(flags.Parse(args))
-		ts.Check(synth.Write(flags.Arg(0), ts.MkAbs(flags.Arg(1)), training.Run()))
+		ts.Check(training.Generate(flags.Arg(0), ts.MkAbs(flags.Arg(1))))
 	},
 	// sql FILE STATEMENTS changes a database.
 	"sql": func(ts *testscript.TestScript, _ bool, args []string) {

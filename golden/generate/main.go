@@ -15,7 +15,7 @@ func main() {
 	if flag.Parse(); flag.NArg() != 2 {
 		log.Fatal("usage: generate [flags] FORMAT PATH")
 	}
-	if err := synth.Write(flag.Arg(0), flag.Arg(1), training.Run()); err != nil {
+	if err := training.Generate(flag.Arg(0), flag.Arg(1)); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -67,7 +67,8 @@ func alignEngines(realtime map[int][][2]int64, engines map[int]bool) map[int]int
 	origins := make([]float64, len(timed))
 	for i, engine := range timed {
 		first := realtime[engine][0]
-		origins[i] = float64(first[1]-realtime[timed[0]][0][1]) - float64(first[0])*ticksPerCycle
+		// This rounds as RCV does, which can decide the last cycle.
+		origins[i] = float64(first[1]) - float64(float64(first[0])*ticksPerCycle)
 	}
 	offsets, lowest := map[int]int64{}, slices.Min(origins)
 	for i, engine := range timed {

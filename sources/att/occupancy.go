@@ -155,7 +155,7 @@ func (d *dispatch) kernelName(id int64) string {
 	if name := d.tables.Kernels[id]; name != "" {
 		return name
 	}
-	return "kernel " + strconv.FormatInt(id, 10)
+	return "kernel_" + strconv.FormatInt(id, 10)
 }
 
 func (p *pairing) emitResidents() error {

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/att/internal/objdump"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 )
 
 // A pc is an address in a code object. Object 0 stands for absolute addresses.
@@ -122,7 +121,7 @@ func (p *programs) list(t *event.Trace, tables *event.ThreadTrace) {
 	for _, f := range slices.SortedFunc(maps.Keys(p.used), func(a, b *objdump.Function) int {
 		return cmp.Or(cmp.Compare(p.used[a].codeObject, p.used[b].codeObject), cmp.Compare(p.used[a].address, p.used[b].address))
 	}) {
-		add("; "+f.Name, demangle.Filter(f.Name), p.used[f])
+		add("; "+f.Name, gpu.Demangle(f.Name), p.used[f])
 		for _, in := range f.Instructions {
 			where := pc{p.used[f].codeObject, in.Address}
 			p.lines[where] = int64(len(tables.Code))
@@ -133,7 +132,7 @@ func (p *programs) list(t *event.Trace, tables *event.ThreadTrace) {
 	for id, entry := range p.kernels {
 		tables.Kernels[int64(id)] = fmt.Sprintf("%d / %#x", entry.codeObject, entry.address)
 		if f := p.instructions[entry].function; f != nil {
-			tables.Kernels[int64(id)] = demangle.Filter(f.Name)
+			tables.Kernels[int64(id)] = gpu.Demangle(f.Name)
 		}
 	}
 }

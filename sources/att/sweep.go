@@ -104,11 +104,11 @@ func (s *sweep) run(steps *spill.Sorter[step], total int64) error {
 	return steps.Close()
 }
 
+// otherSIMD hides no latency, as it doesn't when RCV opens a decoded directory.
 func (s *sweep) otherSIMD(st *step) {
 	number := 1
-	for _, simd := range s.engines[st.wave] {
-		simd.occupy(memoryPipe, st.time, st.duration)
-		number = simd.number ^ 1
+	if traced := s.engines[st.wave]; len(traced) > 0 {
+		number = traced[0].number ^ 1
 	}
 	s.pipes.emitOther(st, number)
 }

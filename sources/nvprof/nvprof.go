@@ -9,11 +9,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/sources/internal/cuda"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
@@ -71,7 +70,7 @@ func read(f *input.File, db *sqlite.DB, rec *event.Recorder, format string) erro
 func newReader(rec *event.Recorder) *reader {
 	r := &reader{Emitter: cuda.NewEmitter(rec, memoryKinds), process: rec.AddProcess(0, ""), strings: map[int64]string{}}
 	r.names = memo.New(func(id int64) event.StringID { return r.Intern(r.text(id)) })
-	r.kernels = memo.New(func(id int64) event.StringID { return r.Intern(demangled(r.text(id))) })
+	r.kernels = memo.New(func(id int64) event.StringID { return r.Intern(gpu.Demangle(r.text(id))) })
 	r.threads = memo.New(func(tid int64) event.TrackID { return r.Thread(r.process, cuda.U32(tid)) })
 	return r
 }
@@ -86,13 +85,6 @@ func (r *reader) text(id int64) string {
 		return fmt.Sprintf("(missing string %d)", id)
 	}
 	return text
-}
-
-// demangled returns a C++ name as it is written, or the name itself if it is not
-// one. A short mangled name can stand for a text of any length, hence the limit.
-func demangled(name string) string {
-	const maxLengthBits = 20
-	return demangle.Filter(name, demangle.MaxLength(maxLengthBits))
 }
 
 func (r *reader) gpu(device int64) event.GroupID { return r.GPU(r.process, int(cuda.U32(device))) }

@@ -1,12 +1,17 @@
 package synth
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 )
 
 var writers = map[string]func(path string, run Run) error{
-	"nvprof": WriteNvprof,
+	"nvprof":       WriteNvprof,
+	"nsys":         func(path string, run Run) error { return WriteNsys(path, run) },
+	"rocpd":        func(path string, run Run) error { return WriteRocpd(path, run) },
+	"rocprof-json": WriteRocprofJSON,
+	"rocprof-csv":  WriteRocprofCSV,
 }
 
 // Write writes a run in the named format.
@@ -28,4 +33,13 @@ func TrainingFlags(flags *flag.FlagSet) *Training {
 	flags.Float64Var(&t.Slower, "slower", 0, "the share by which one kernel is slower")
 	flags.BoolVar(&t.NoRanges, "no-ranges", false, "leave out ranges and marks")
 	return &t
+}
+
+// Generate writes the training run in the named format or, for "att", a thread trace
+// with t.Events instructions.
+func (t Training) Generate(format, path string) error {
+	if format == "att" {
+		return WriteThreadTrace(path, cmp.Or(t.Events, 20_000))
+	}
+	return Write(format, path, t.Run())
 }

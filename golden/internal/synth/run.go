@@ -20,13 +20,14 @@ type Type int
 
 // The types of record.
 const (
-	Call   Type = iota // Name, Thread, Correlation, Result
-	Kernel             // Name, Device, Stream, Correlation, Grid, Block
-	Copy               // Direction, Bytes, Device, Stream, Correlation
-	Memset             // Bytes, Device, Stream, Correlation
-	Range              // Name, Thread, Domain; it never ends if End is 0
-	Mark               // Name, Thread, Domain
-	Wait               // Correlation, Stream
+	Call       Type = iota // Name, Thread, Correlation, Result
+	Kernel                 // Name, Device, Stream, Correlation, Grid, Block, Waves
+	Copy                   // Direction, Bytes, Device, Stream, Correlation
+	Memset                 // Bytes, Device, Stream, Correlation
+	Range                  // Name, Thread, Domain; it never ends if End is 0
+	Mark                   // Name, Thread, Domain
+	Wait                   // Correlation, Stream
+	Allocation             // Device, Address, Bytes; a free if Bytes is 0
 )
 
 // The directions of a copy, by CUDA's numbers.
@@ -47,6 +48,8 @@ type Record struct {
 	Correlation    int64
 	Grid, Block    [3]int64
 	Bytes          int64
+	Address        int64
+	Waves          int64 // a hardware counter, if it is not 0
 	Direction      int64
 	Result         int64
 }

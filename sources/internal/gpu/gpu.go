@@ -3,7 +3,11 @@
 // written for its traces understand ours.
 package gpu
 
-import "github.com/traceconvert/trace-convert/convert/event"
+import (
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+)
 
 // Keys are the names of the arguments that several sources write.
 type Keys struct {
@@ -46,4 +50,11 @@ func CopyName(direction, from, to string) string {
 		return "Memcpy " + direction
 	}
 	return "Memcpy " + direction + " (" + from + " -> " + to + ")"
+}
+
+// Demangle returns a C++ name as it is written, or the name itself if it is not
+// one. A short mangled name can stand for a text of any length, hence the limit.
+func Demangle(name string) string {
+	const maxLengthBits = 20
+	return demangle.Filter(name, demangle.MaxLength(maxLengthBits))
 }
