@@ -106,7 +106,7 @@ func TestShaderClock(t *testing.T) {
 	t.Parallel()
 	dir, d := syntheticThreadTrace(t)
 	cycles := converted(t, dir)
-	assert.Equal(t, map[int]int64{0: 0, 1: 400}, cycles.input().ThreadTrace.Offsets)
+	assert.Equal(t, map[int]int64{0: 0, 1: 399}, cycles.input().ThreadTrace.Offsets, "RCV rounds 400 down")
 	for clock, mhz := range map[float64]float64{500: 500, sources.RecordedClock: 2100} {
 		c := convertedWith(t, convert.Job{}, sources.Options{ShaderClock: clock}, dir)
 		assert.InDelta(t, float64(cycles.report.Trace.Span)*1000/mhz, c.report.Trace.Span, 2)

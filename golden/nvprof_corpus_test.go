@@ -104,6 +104,7 @@ func TestNvprofCorpusMatchesNvprof(t *testing.T) {
 			matchesNvprofTables(t, path, timeline)
 		}
 		t.Run("viewer", func(t *testing.T) { viewerAgrees(t, c) })
+		t.Run("again", func(t *testing.T) { survivesReading(t, c) })
 	})
 }
 

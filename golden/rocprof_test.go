@@ -1,0 +1,175 @@
+package golden
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/golden/internal/synth"
+	"github.com/traceconvert/trace-convert/golden/internal/view"
+	"github.com/traceconvert/trace-convert/sources"
+)
+
+var amdForms = []string{"rocprof-json", "rocpd", "rocprof-csv"}
+
+// generated writes a run in a format.
+func generated(t *testing.T, format string, run synth.Run) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "synthetic")
+	require.NoError(t, synth.Write(format, path, run))
+	return path
+}
+
+// eachAMDForm runs a subtest on the records in each of rocprofv3's forms.
+func eachAMDForm(t *testing.T, test func(t *testing.T, c *conversion), records ...synth.Record) {
+	t.Helper()
+	for _, form := range amdForms {
+		t.Run(form, func(t *testing.T) { test(t, converted(t, generated(t, form, synth.Of(records...)))) })
+	}
+}
+
+func allocation(start, address, bytes int64) synth.Record {
+	return synth.Record{Type: synth.Allocation, Device: 1, Start: synth.Epoch + start, End: synth.Epoch + start + 5, Address: address, Bytes: bytes}
+}
+
+func TestTheThreeFormsGiveTheSameEvents(t *testing.T) {
+	t.Parallel()
+	counted := kernel("counted", 0, 3, 9)
+	counted.Waves = 48
+	run := synth.Of(append(slices.Collect(synth.Training{Steps: 2, Layers: 2}.Run().Records),
+		counted, allocation(10, 0x100, 64), allocation(20, 0x200, 32), allocation(30, 0x100, 0))...)
+	// CSV has neither the arguments of calls nor the sizes of copies.
+	details := func(c *conversion, all bool) []string {
+		return view.Lines(c.Slices, func(s *view.Slice) string {
+			if !all && (s.Kind == "api" || s.Kind == "memcpy") {
+				return s.Row + " " + s.String()
+			}
+			return s.Row + " " + s.Detail()
+		})
+	}
+	want := converted(t, generated(t, amdForms[0], run))
+	assert.Equal(t, "3+6 kernel counted | SQ_WAVES=48 | block=[32,2,1] | device=0 | dispatch id=3 | grid=[2,3,4] | queue=2"+
+		" | registers per thread=32 | scalar registers=16 | shared memory=4096 | stream=7", want.Named("kernel", "counted").Detail())
+	assert.Equal(t, "{z=1, y=4, x=184}", want.Named("api", "hipLaunchKernel").Args["numBlocks"])
+	assert.Equal(t, []string{"15 64", "25 96", "35 32"}, view.Lines(want.Counters, func(p view.Point) string { return fmt.Sprint(p.Time, " ", p.Value) }))
+	assert.Len(t, want.Arrows, len(want.OfKind("kernel", "memcpy"))-1)
+	for _, form := range amdForms[1:] {
+		got := converted(t, generated(t, form, run))
+		sameLines(t, details(want, form == "rocpd"), details(got, form == "rocpd"), form)
+		sameLines(t, want.ArrowLines(), got.ArrowLines(), form)
+		assert.Equal(t, want.Counters, got.Counters)
+	}
+	viewerAgrees(t, want)
+}
+
+func TestAMDKernelsKeepTheirTimesAndGPUs(t *testing.T) {
+	t.Parallel()
+	eachAMDForm(t, func(t *testing.T, c *conversion) {
+		assert.Equal(t, []string{
+			"GPU 0 Stream 7 #2 90+110 kernel c", "GPU 0 Stream 7 0+100 kernel a", "GPU 0 Stream 7 10+10 kernel b", "GPU 1 Stream 7 0+100 kernel d",
+		}, view.Lines(c.Slices, func(s *view.Slice) string { return s.Row + " " + s.String() }))
+	}, kernel("a", 1, 0, 100), kernel("b", 2, 10, 20), kernel("c", 3, 90, 200), onDevice(1, kernel("d", 4, 0, 100)))
+}
+
+func TestROCTxRangesOwnTheirLaunches(t *testing.T) {
+	t.Parallel()
+	eachAMDForm(t, func(t *testing.T, c *conversion) {
+		assert.Equal(t, []string{"0+50 range step", "5+40 range inner, \"quoted\"", "7+0 range mark"}, strs(c.OfKind("range")))
+		assert.Len(t, c.OfKind("gpu_range"), 2)
+		assert.Equal(t, []string{"10+20 api hipLaunchKernel -> 60+10 kernel k"}, c.ArrowLines(), "the id is the HSA call's")
+	}, userRange("step", 0, 50), userRange(`inner, "quoted"`, 5, 45), synth.Record{Type: synth.Mark, Name: "mark", Thread: 1, Start: synth.Epoch + 7, End: synth.Epoch + 7},
+		launch(1, 10, 30), call("hsa_signal_store_screlease", 2, 12, 14), kernel("k", 2, 60, 70))
+}
+
+func TestRowsByQueue(t *testing.T) {
+	t.Parallel()
+	for _, form := range amdForms {
+		c := convertedWith(t, convert.Job{}, sources.Options{ByQueue: true}, generated(t, form, synth.Of(kernel("k", 1, 0, 5))))
+		assert.Equal(t, "GPU 0 Queue 2", c.Slices[0].Row)
+	}
+}
+
+func TestMergedRocpdKeepsItsProcessesApart(t *testing.T) {
+	t.Parallel()
+	a, b := synth.Of(launch(1, 0, 10), kernel("a", 1, 20, 30)), synth.Of(launch(1, 1, 11), kernel("b", 1, 21, 31))
+	b.PID++
+	path := t.TempDir() + "/merged.db"
+	require.NoError(t, synth.WriteRocpd(path, a, b))
+	assert.Equal(t, []string{"0+10 api hipLaunchKernel -> 20+10 kernel a", "1+10 api hipLaunchKernel -> 21+10 kernel b"}, converted(t, path).ArrowLines())
+}
+
+func TestSystemsProfilerDatabase(t *testing.T) {
+	t.Parallel()
+	path := generated(t, "rocpd", synth.Of(launch(1, 0, 100)))
+	require.NoError(t, synth.Exec(path, strings.NewReplacer("$", fmt.Sprint(synth.Epoch), "#", "_4242").Replace(`
+		insert into rocpd_string# values (90, 0, 1, 'host'), (91, 0, 1, 'solve'), (92, 0, 1, 'timer_sampling'), (93, 0, 1, 'amd_smi');
+		insert into rocpd_event# (id, category_id, stack_id) values (90, 90, 0), (91, 92, 0), (92, 93, 0);
+		insert into rocpd_region# (tid, start, end, name_id, event_id) values (1, $+1, $+50, 91, 90), (1, $+40, $+120, 91, 91);
+		insert into rocpd_info_pmc# (id, name, symbol, units, agent_id) values (8, 'device_power', 'Power', 'W', 2);
+		insert into rocpd_track# (id, name_id) values (1, 93);
+		insert into rocpd_sample# (track_id, timestamp, event_id) values (1, $+60, 92), (1, $+60, 92);
+		insert into rocpd_pmc_event# (event_id, pmc_id, value) values (92, 8, 310.5)`)))
+	c := converted(t, path)
+	assert.Equal(t, []string{"0+100 api hipLaunchKernel", "1+49 other solve", "40+80 sample solve"}, c.SliceLines())
+	assert.NotEqual(t, c.OfKind("api")[0].Row, c.OfKind("sample")[0].Row)
+	assert.Equal(t, []view.Point{{Row: "GPU 1 device_power (W)", Time: 60, Value: 310.5}}, c.Counters)
+}
+
+// reshaped rewrites a JSON file with sorted keys and indentation.
+func reshaped(t *testing.T, path string) string {
+	t.Helper()
+	text := jsontext.Value(contents(t, path))
+	require.NoError(t, text.Format(jsontext.ReorderRawObjects(true), jsontext.WithIndent("  ")))
+	return writeFile(t, t.TempDir()+"/reshaped.json", string(text))
+}
+
+func TestJSONInAnyShape(t *testing.T) {
+	t.Parallel()
+	path := generated(t, "rocprof-json", synth.Training{Steps: 1, Layers: 1}.Run())
+	want := view.Lines(converted(t, path).Slices, (*view.Slice).Detail)
+	text := string(contents(t, reshaped(t, path)))
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	require.NoError(t, err)
+	for name, text := range map[string]string{
+		"sorted": text, "marked": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16": wide,
+		"a key twice, as in 6.2": strings.ReplaceAll(text, `"kernel_id"`, `"group_segment_size": 4096, "kernel_id"`),
+	} {
+		sameLines(t, want, view.Lines(converted(t, writeFile(t, t.TempDir()+"/in", text)).Slices, (*view.Slice).Detail), name)
+	}
+}
+
+func TestCSVAsSpreadsheetsSaveIt(t *testing.T) {
+	t.Parallel()
+	dir := generated(t, "rocprof-csv", synth.Of(kernel("k", 1, 0, 5), kernel("l", 2, 7, 9)))
+	file := dir + "/4242_kernel_trace.csv"
+	want, text := converted(t, file).SliceLines(), string(contents(t, file))
+	for name, text := range map[string]string{
+		"semicolons": strings.ReplaceAll(text, ",", ";"), "tabs": strings.ReplaceAll(text, ",", "\t"), "no quotes": strings.ReplaceAll(text, `"`, ""),
+		"blank rows": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n\r\n,,,\r\n"), "a title": "My kernels\n\n" + text,
+	} {
+		assert.Equal(t, want, converted(t, writeFile(t, file, text)).SliceLines(), name)
+	}
+	_, stderr, code := command(t, "info", writeFile(t, file, strings.Replace(text, fmt.Sprint(synth.Epoch), "1.75E+18", 1)))
+	assert.Equal(t, 1, code)
+	assert.Regexp(t, `4242_kernel_trace.csv: .*line 2.*1\.75E\+18`, stderr)
+}
+
+func TestCountersAloneGiveKernels(t *testing.T) {
+	t.Parallel()
+	k := kernel("k", 1, 0, 5)
+	k.Waves = 9
+	dir := generated(t, "rocprof-csv", synth.Of(k))
+	require.NoError(t, os.Remove(dir+"/4242_kernel_trace.csv"))
+	c := converted(t, dir)
+	assert.Equal(t, []string{"0+5 kernel k"}, c.SliceLines())
+	assert.Equal(t, "9", c.Slices[0].Args["SQ_WAVES"])
+}
