@@ -53,7 +53,7 @@ func TestAnyChromeTrace(t *testing.T) {
 		{"ph":"M","name":"process_name","pid":1,"args":{"name":"app"}},
 		{"ph":"B","name":"outer","cat":"mine","pid":1,"tid":"io","ts":1,"args":{"n":1,"deep":{"a":[1,"b"]}}},
 		{"ph":"s","name":"f","cat":"f","id":"0x1","pid":1,"tid":"io","ts":2},
-		{"ph":"E","pid":1,"tid":"io","ts":3.0005e0},
+		{"ph":"E","pid":1,"tid":"io","ts":0.3001e1},
 		{"ph":"X","name":"later","pid":"other","tid":2,"ts":"4","dur":1},
 		{"ph":"f","bp":"e","name":"f","cat":"f","id":"0x1","pid":"other","tid":2,"ts":4.5},
 		{"ph":"b","name":"async","cat":"a","id":7,"pid":1,"ts":2},{"ph":"e","name":"async","cat":"a","id":7,"pid":1,"ts":6},

@@ -36,7 +36,7 @@ func TestNsysCorpusMatchesItsTables(t *testing.T) {
 		span := func(s *view.Slice) string { return fmt.Sprint(c.Origin-zero+s.Start, " ", c.Origin-zero+s.End()) }
 		work := union(t, path, "start, end, correlationId, globalPid", "#KERNEL", "#MEMCPY", "#MEMSET", "#GRAPH_TRACE")
 		calls := union(t, path, "start, end, correlationId, globalTid", "#RUNTIME")
-		operations := slices.DeleteFunc(c.OfKind("kernel", "memcpy", "memset", "graph", "migration"), func(s *view.Slice) bool { return strings.Contains(s.Name, "fault") })
+		operations := slices.DeleteFunc(c.OfKind("kernel", "memcpy", "memset", "graph", "migration"), func(s *view.Slice) bool { return strings.Contains(s.Name, "page fault") })
 		sameLines(t, query(t, path, "select start || ' ' || end from "+work), view.Lines(operations, span), "operations")
 		sameLines(t, query(t, path, "select format('%d %d %d %d', c.start, c.end, w.start, w.end) from "+calls+" c join "+work+
 			" w on c.correlationId = w.correlationId and c.globalTid >> 24 = w.globalPid >> 24"),
@@ -44,8 +44,10 @@ func TestNsysCorpusMatchesItsTables(t *testing.T) {
 				require.Equal(t, a.From.Process, a.To.Process)
 				return span(a.From) + " " + span(a.To)
 			}), "arrows")
-		sameLines(t, query(t, path, "select start || ' ' || end from "+union(t, path, "start, end", "#RUNTIME", "OSRT_API")),
-			view.Lines(slices.DeleteFunc(c.OfKind("api"), func(s *view.Slice) bool { return s.Category != "os" && !strings.HasPrefix(s.Category, "cuda") }), span), "calls")
+		sameLines(t, query(t, path, "select start || ' ' || end from "+union(t, path, "start, end", "#RUNTIME", "OSRT_API")+" where end > start"),
+			view.Lines(slices.DeleteFunc(c.OfKind("api"), func(s *view.Slice) bool {
+				return s.Duration == 0 || s.Category != "os" && !strings.HasPrefix(s.Category, "cuda")
+			}), span), "calls")
 		sameLines(t, view.Lines(nvidias(t, path, "nvtx_gpu_proj_trace"), func(row map[string]string) string {
 			start := wholePart(t, row["Projected Start (ns)"])
 			return fmt.Sprint(start, " ", start+wholePart(t, row["Projected Duration (ns)"]), " ", row["Name"])

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -33,6 +34,7 @@ func TestScripts(t *testing.T) {
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.Dir(program)+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("PROGRAM_DIR", filepath.Dir(program))
 			return nil
 		},
 	})
@@ -70,6 +72,13 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"pack": func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(os.WriteFile(ts.MkAbs(args[2]), packers[args[0]]([]byte(ts.ReadFile(args[1]))), 0o666))
 	},
+	// await FILE waits for a background command to make it.
+	"await": func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(await(func() bool {
+			_, err := os.Stat(ts.MkAbs(args[0]))
+			return err == nil
+		}))
+	},
 	// holds DIR NAMES... checks that a folder holds just these, hidden files included.
 	"holds": func(ts *testscript.TestScript, _ bool, args []string) {
 		entries, err := os.ReadDir(ts.MkAbs(args[0]))
@@ -103,4 +112,13 @@ func gzipped(data []byte) []byte {
 	_, _ = w.Write(data) // a buffer cannot fail
 	_ = w.Close()
 	return b.Bytes()
+}
+
+func await(condition func() bool) error {
+	for deadline := time.Now().Add(2 * time.Minute); !condition(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return errors.New("waited in vain")
+		}
+	}
+	return nil
 }

@@ -17,7 +17,7 @@ func (r *reader) callTables() []sqlite.Table {
 	return []sqlite.Table{
 		sqlite.Rows(activity+"RUNTIME", r.cudaCalls()),
 		sqlite.Rows(activity+"SYNCHRONIZATION", r.waits()),
-		sqlite.Rows("OSRT_API", r.hostEvents(gpu.Classify(r.Trace, "os"))),
+		sqlite.Rows("OSRT_API", r.systemCalls()),
 		sqlite.Rows("PROFILER_OVERHEAD", overhead),
 		sqlite.Rows(activity+"OVERHEAD", overhead),
 	}
@@ -33,6 +33,24 @@ func (r *reader) hostEvents(e event.Event) func(*hostRow) {
 	return func(row *hostRow) {
 		e.Name, e.Track = r.names.Get(row.Name), r.threads.Get(row.GlobalTID)
 		r.emit(row.Span, e)
+	}
+}
+
+type systemCallRow struct {
+	hostRow
+	EventClass int64
+}
+
+// systemCalls tells calls from the two rows that say when their tracing began and ended.
+func (r *reader) systemCalls() func(*systemCallRow) {
+	bounds := map[int64]string{31: "OS runtime tracing started", 32: "OS runtime tracing finished"}
+	call := r.hostEvents(gpu.Classify(r.Trace, "os"))
+	return func(row *systemCallRow) {
+		if name, isBound := bounds[row.EventClass]; isBound {
+			r.emit(row.Span, event.Event{Kind: event.Overhead, Name: r.Intern(name), Track: r.threads.Get(row.GlobalTID)})
+		} else {
+			call(&row.hostRow)
+		}
 	}
 }
 
