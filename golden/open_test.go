@@ -75,8 +75,8 @@ func TestOpenServesOneFileOnce(t *testing.T) {
 
 // probe runs in the UI, and reports the number of slices once a trace has loaded.
 const probe = `setInterval(async () => {
-	const engine = [...(window.globals?.engines.values() ?? [])][0];
-	if (!engine || !window.globals.state.engine?.ready) return;
+	if (!window.globals?.getCurrentEngine()?.ready) return;
+	const engine = globals.engines.get(globals.getCurrentEngine().id);
 	const result = await engine.query('select count(*) as n from slice');
 	fetch('/found?slices=' + result.firstRow({n: 0}).n);
 }, 500);`
@@ -101,8 +101,12 @@ func TestTheBrowserLoadsWhatOpenServes(t *testing.T) {
 	profileDir, err := os.MkdirTemp("", "chromium")
 	require.NoError(t, err)
 	defer os.RemoveAll(profileDir) // its helpers may still write there, which t.TempDir would take for a failure
-	browser := exec.Command(chromium, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--remote-debugging-port=0", "--no-proxy-server",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+profileDir, link)
+	flags := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update " +
+		"--disable-sync --disable-dev-shm-usage --no-proxy-server --remote-debugging-port=0")
+	if os.Geteuid() == 0 {
+		flags = append(flags, "--no-sandbox")
+	}
+	browser := exec.Command(chromium, append(flags, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+profileDir, link)...)
 	require.NoError(t, browser.Start())
 	defer browser.Wait()
 	defer browser.Process.Signal(syscall.SIGTERM)
@@ -110,7 +114,7 @@ func TestTheBrowserLoadsWhatOpenServes(t *testing.T) {
 	case slices := <-found:
 		assert.Equal(t, strconv.Itoa(len(converted(t, input).Slices)), slices)
 		require.NoError(t, run.Wait())
-	case <-time.After(5 * time.Minute):
+	case <-time.After(3 * time.Minute):
 		t.Fatal("the UI did not load the trace")
 	}
 }

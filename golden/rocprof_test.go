@@ -111,7 +111,7 @@ func TestSystemsProfilerDatabase(t *testing.T) {
 	t.Parallel()
 	path := generated(t, "rocpd", synth.Of(launch(1, 0, 100)))
 	require.NoError(t, synth.Exec(path, strings.NewReplacer("$", fmt.Sprint(synth.Epoch), "#", "_4242").Replace(`
-		insert into rocpd_string# values (90, 0, 1, 'host'), (91, 0, 1, 'solve'), (92, 0, 1, 'timer_sampling'), (93, 0, 1, 'amd_smi');
+		insert into rocpd_string# (id, string) values (90, 'host'), (91, 'solve'), (92, 'timer_sampling'), (93, 'amd_smi');
 		insert into rocpd_event# (id, category_id, stack_id) values (90, 90, 0), (91, 92, 0), (92, 93, 0);
 		insert into rocpd_region# (tid, start, end, name_id, event_id) values (1, $+1, $+50, 91, 90), (1, $+40, $+120, 91, 91);
 		insert into rocpd_info_pmc# (id, name, symbol, units, agent_id) values (8, 'device_power', 'Power', 'W', 2);

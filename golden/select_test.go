@@ -104,5 +104,5 @@ func TestSelectionFlags(t *testing.T) {
 	assert.Equal(t, "900+200 kernel second 490", alone.Slices[0].String()+" "+alone.Slices[0].Args["launch delay (ns)"])
 	assert.Equal(t, []string{"second"}, cells(report(t, "kernels", input, "--start", "500ns"), "name"))
 	_, stderr, _ := command(t, "info", input, "--match", "nothing")
-	assert.Regexp(t, "the selection matches nothing; .*2 kernel", stderr)
+	assert.Regexp(t, "the selection matches nothing; .*kernel .2.", stderr)
 }

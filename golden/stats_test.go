@@ -38,12 +38,11 @@ func TestStatsEqualNvprofs(t *testing.T) {
 		}
 		work := slices.Concat(report(t, "kernels", path), report(t, "memory", path))
 		work = slices.DeleteFunc(work, func(row map[string]string) bool { return strings.HasPrefix(row["name"], "Unified") })
-		figuresOf := func(rows []map[string]string, columns ...string) []string {
-			return view.Lines(rows, func(row map[string]string) string { return fmt.Sprint(numbers(t, row, columns...)) })
-		}
-		for kind, ours := range map[string][]map[string]string{"GPU activities": work, "API calls": report(t, "api", path)} {
-			sameLines(t, figuresOf(theirs[kind], "Calls", "Time", "Min", "Max"), figuresOf(ours, "count", "total_ns", "min_ns", "max_ns"), kind)
-		}
+		sameLines(t, view.Lines(theirs["GPU activities"], func(row map[string]string) string { return fmt.Sprint(numbers(t, row, "Calls", "Time", "Min", "Max")) }),
+			view.Lines(work, func(row map[string]string) string { return fmt.Sprint(numbers(t, row, ourFigures[:4]...)) }), "GPU work")
+		// nvprof has a row for each version of a call.
+		sameFigures(t, foldFigures(t, theirs["API calls"], column("Name"), "Calls", "Time", "Min", "Max"),
+			foldFigures(t, report(t, "api", path), column("name"), ourFigures[:4]...), "calls")
 	})
 }
 

@@ -11,7 +11,7 @@ var rocpdTables = [][2]string{
 	{"metadata", "tag, value"},
 	{"string", "string"},
 	{"info_node", "hostname"},
-	{"info_process", "command, environment, pid"},
+	{"info_process", "command, environment"},
 	{"info_thread", "tid, name"},
 	{"info_agent", "type, name, product_name, absolute_index, logical_index, type_index"},
 	{"info_queue", "name"},
@@ -46,7 +46,7 @@ func WriteRocpd(path string, runs ...Run) error {
 		w := rocpdWriter{run: run, tables: map[string]*table{}, threads: map[int64]bool{}}
 		for _, t := range rocpdTables {
 			name := fmt.Sprintf("rocpd_%s_%d", t[0], run.PID)
-			d.exec(fmt.Sprintf("CREATE TABLE %s (id INTEGER PRIMARY KEY, guid DEFAULT '00003fdc-92cb-72cb-9169-%012d', nid DEFAULT 1, %s)", name, run.PID, t[1]))
+			d.exec(fmt.Sprintf("CREATE TABLE %s (id INTEGER PRIMARY KEY, guid DEFAULT '00003fdc-92cb-72cb-9169-%012d', nid DEFAULT 1, pid DEFAULT %[2]d, %s)", name, run.PID, t[1]))
 			columns := t[1]
 			if strings.HasPrefix(t[0], "info_") || t[0] == "string" {
 				columns += ", id"
@@ -66,7 +66,7 @@ func (w *rocpdWriter) describe() {
 	w.strings.id("")
 	w.tables["metadata"].addWith("'schema_version', '3'")
 	w.tables["info_node"].addWith(text(hostname), 1)
-	w.tables["info_process"].addWith(text(w.run.Program)+`, '{"TOKEN":"never-export-the-environment"}'`, w.run.PID, w.run.PID)
+	w.tables["info_process"].addWith(text(w.run.Program)+`, '{"TOKEN":"never-export-the-environment"}'`, w.run.PID)
 	w.tables["info_pmc"].addWith(text(counterName)+", "+text(counterName)+", ''", 1, 5)
 	w.tables["info_agent"].addWith("'CPU', 'CPU', 'CPU'", 0, 0, 0, 0)
 	for i, name := range w.run.GPUs {
