@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -99,7 +98,7 @@ func TestPyTorchCorpusKeepsItsSlices(t *testing.T) {
 		require.NoError(t, json.Unmarshal(text, &file))
 		var want []string
 		for _, e := range file.TraceEvents {
-			if kind := view.KindOf(e.Cat); strings.Contains("XiI", e.Ph) && kind != "gpu_range" {
+			if kind := view.KindOf(e.Cat); slices.Contains([]string{"X", "i", "I"}, e.Ph) && kind != "gpu_range" {
 				want = append(want, fmt.Sprint(kind, " ", e.Name, " ", int64(math.Round(e.Dur*1000))))
 			}
 		}

@@ -65,8 +65,8 @@ func userRange(name string, start, end int64) synth.Record {
 	return synth.Record{Type: synth.Range, Name: name, Thread: 1, Start: synth.Epoch + start, End: synth.Epoch + end}
 }
 
-func onDevice(device int64, r synth.Record) synth.Record {
-	r.Device = device
+func onSecondGPU(r synth.Record) synth.Record {
+	r.Device = 1
 	return r
 }
 

@@ -36,7 +36,7 @@ func TestNsysAndNvprofGiveTheSameTimeline(t *testing.T) {
 
 func TestIDsBelongToTheirProcess(t *testing.T) {
 	t.Parallel()
-	a, b := synth.Of(launch(1, 0, 10), kernel("a", 1, 20, 30)), synth.Of(launch(1, 1, 11), onDevice(1, kernel("b", 1, 20, 30)))
+	a, b := synth.Of(launch(1, 0, 10), kernel("a", 1, 20, 30)), synth.Of(launch(1, 1, 11), onSecondGPU(kernel("b", 1, 20, 30)))
 	b.PID++
 	path := t.TempDir() + "/two.sqlite"
 	require.NoError(t, synth.WriteNsys(path, a, b))

@@ -27,7 +27,7 @@ func nvprofWith(t *testing.T, sql string) *conversion {
 
 func TestKernelArguments(t *testing.T) {
 	t.Parallel()
-	c := nvprofOf(t, launch(5, 0, 10), onDevice(1, kernel("_Z3addPiS_", 5, 25, 30)))
+	c := nvprofOf(t, launch(5, 0, 10), onSecondGPU(kernel("_Z3addPiS_", 5, 25, 30)))
 	for _, timeline := range c.both() {
 		k := timeline.OfKind("kernel")[0]
 		assert.Equal(t, "25+5 kernel add(int*, int*) | block=[32,2,1] | context=2 | correlation=5 | device=1 | grid=[2,3,4]"+
@@ -79,7 +79,7 @@ func TestAnyCallCanLaunch(t *testing.T) {
 
 func TestOneCallStartsManyKernels(t *testing.T) {
 	t.Parallel()
-	c := nvprofOf(t, call("cudaLaunchCooperativeKernelMultiDevice", 3, 0, 10), kernel("a", 3, 20, 30), onDevice(1, kernel("b", 3, 21, 30)),
+	c := nvprofOf(t, call("cudaLaunchCooperativeKernelMultiDevice", 3, 0, 10), kernel("a", 3, 20, 30), onSecondGPU(kernel("b", 3, 21, 30)),
 		launch(4, 11, 12), kernel("c", 4, 40, 50))
 	for _, timeline := range c.both() {
 		assert.Equal(t, []string{"3 0 a", "4 11 c", "5 0 b"},
@@ -198,7 +198,7 @@ func TestClockWarning(t *testing.T) {
 	t.Parallel()
 	const late = 11e9
 	c := nvprofOf(t, launch(1, 0, 10), kernel("prompt", 1, 20, 30), launch(2, 11, 12), kernel("queued", 2, late, late+1),
-		launch(3, 0, 10), onDevice(1, kernel("late", 3, late, late+5)))
+		launch(3, 0, 10), onSecondGPU(kernel("late", 3, late, late+5)))
 	require.Len(t, c.input().Warnings, 1)
 	assert.Contains(t, c.input().Warnings[0], "the clocks of GPU 1 (Synthetic GPU) and the host disagree")
 	assert.Equal(t, "11000000000+5 kernel late", c.Named("kernel", "late").String())

@@ -83,7 +83,7 @@ func TestKernelsAsWaves(t *testing.T) {
 	t.Parallel()
 	other := kernel("b", 0, 1e9, 1e9+10)
 	other.Stream = 9
-	input := nvprofFile(t, synth.Of(launch(1, 0, 10), kernel("a", 1, 5000, 9000), kernel("a", 0, 6000, 7000), other, onDevice(1, kernel("b", 0, 5000, 5000))))
+	input := nvprofFile(t, synth.Of(launch(1, 0, 10), kernel("a", 1, 5000, 9000), kernel("a", 0, 6000, 7000), other, onSecondGPU(kernel("b", 0, 5000, 5000))))
 	d := readThreadTrace(t, toRCV(t, input))
 	assert.Equal(t, map[string]string{"0": "0 / 0x0", "1": "a", "2": "b"}, d.Kernels)
 	assert.Equal(t, map[int][][]int64{

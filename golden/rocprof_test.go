@@ -77,7 +77,7 @@ func TestAMDKernelsKeepTheirTimesAndGPUs(t *testing.T) {
 		assert.Equal(t, []string{
 			"GPU 0 Stream 7 #2 90+110 kernel c", "GPU 0 Stream 7 0+100 kernel a", "GPU 0 Stream 7 10+10 kernel b", "GPU 1 Stream 7 0+100 kernel d",
 		}, view.Lines(c.Slices, func(s *view.Slice) string { return s.Row + " " + s.String() }))
-	}, kernel("a", 1, 0, 100), kernel("b", 2, 10, 20), kernel("c", 3, 90, 200), onDevice(1, kernel("d", 4, 0, 100)))
+	}, kernel("a", 1, 0, 100), kernel("b", 2, 10, 20), kernel("c", 3, 90, 200), onSecondGPU(kernel("d", 4, 0, 100)))
 }
 
 func TestROCTxRangesOwnTheirLaunches(t *testing.T) {

@@ -80,7 +80,7 @@ func TestSelectionFlags(t *testing.T) {
 	t.Parallel()
 	input := nvprofFile(t, synth.Of(
 		userRange("step", 0, 200), launch(1, 100, 110), kernel("first", 1, 250, 300),
-		userRange("step", 400, 500), launch(2, 410, 412), onDevice(1, kernel("second", 2, 900, 1100))))
+		userRange("step", 400, 500), launch(2, 410, 412), onSecondGPU(kernel("second", 2, 900, 1100))))
 	for flags, want := range map[string]string{
 		"--range step":                          "cudaLaunchKernel first step step",
 		"--range step --nth -1 --only kernel":   "second",

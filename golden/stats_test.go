@@ -107,11 +107,11 @@ func TestSelfTimeByBruteForce(t *testing.T) {
 		list := randomRecords(t)
 		for _, row := range statsOf(t, dir, list, "ranges") {
 			place := slices.IndexFunc(list, func(r synth.Record) bool { return strconv.Quote(r.Name) == string(row["name"]) })
-			outer, self, gpu := list[place], int64(0), int64(0)
+			outer, gpu := list[place], int64(0)
 			inside := func(r synth.Record) bool {
 				return r.Thread == outer.Thread && outer.Start <= r.Start && r.End <= outer.End
 			}
-			self = ticks(func(at int64) bool {
+			self := ticks(func(at int64) bool {
 				for i, r := range list {
 					isChild := r.Type == synth.Range && inside(r) && (i > place || r.End-r.Start < outer.End-outer.Start)
 					if isChild && r.Start <= at && at < r.End {
@@ -137,7 +137,7 @@ func TestFiguresOfAFewKernels(t *testing.T) {
 	open := userRange("r", 0, 0)
 	open.End = 0
 	path := nvprofFile(t, synth.Of(open, userRange("r", 1, 9), launch(1, 2, 6), call("cudaMalloc", 2, 15, 95),
-		kernel("k", 1, 10, 11), kernel("k", 0, 100, 102), kernel("k", 0, 102, 107), onDevice(1, kernel("k", 0, 0, 12))))
+		kernel("k", 1, 10, 11), kernel("k", 0, 100, 102), kernel("k", 0, 102, 107), onSecondGPU(kernel("k", 0, 0, 12))))
 	assert.Equal(t, "name,count,total_ns,percent,mean_ns,median_ns,min_ns,max_ns,stddev_ns,p95_ns,unclosed\nk,4,20,100.000,5.0,3.5,1,12,5.0,12,0\n",
 		succeeds(t, "stats", path, "--report", "kernels", "--format", "csv"))
 	assert.Equal(t, []string{"0 8", "1 12"}, cells(report(t, "kernels", path, "--by", "device"), "device", "total_ns"))

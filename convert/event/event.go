@@ -46,7 +46,7 @@ const (
 	// InCall moves the event to the thread of the call with its correlation id,
 	// if there is one.
 	InCall
-	// NamedByCall, with InCall, also gives the event that call's name.
+	// NamedByCall also gives an event with InCall that call's name.
 	NamedByCall
 	// Delta says that Value is a change of the counter. Sinks see the running sum.
 	Delta

@@ -3,11 +3,10 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -16,71 +15,85 @@ import (
 
 // A suite is one generated input and what is done with it.
 type suite struct {
-	name, format string
-	run          func(events int) synth.Run
-	tasks        []task
+	name  string
+	write func(b *bench, path string, events int) error
+	tasks []task
+	// events, if set, is the input's fixed size.
+	events int
 }
 
-// A task is an output's ending, or a verb, and the peer that does the like.
+// A task is an output's ending, or a verb, with any flags, and the peer that does the like.
 type task struct {
 	what string
 	peer *peer
 }
 
-// A peer is another tool. In its command line, IN and OUT stand for files.
-type peer struct {
-	name    string
-	command []string
-	// verify fails unless the output accounts for the whole run.
-	verify func(output []byte, run synth.Run) error
-}
-
 func training(events int) synth.Run { return synth.Training{Events: events, Layers: 48}.Run() }
 
-var suites = []suite{
-	{"nvprof", "nvprof", training, []task{{".json", nvprofTrace}, {".pftrace", nvprofTrace}, {".json.gz", nil}, {".pftrace.gz", nil}}},
+// nvprof takes forty times as long to sum up a profile that has ranges.
+func noRanges(events int) synth.Run {
+	return synth.Training{Events: events, Layers: 48, NoRanges: true}.Run()
 }
 
-var nvprofTrace = &peer{
-	"nvprof's CSV trace",
-	strings.Fields("nvprof -i IN --csv -u ns --print-gpu-trace --print-api-trace --log-file OUT"),
-	// nvprof exits 0 on files that it cannot read.
-	func(output []byte, run synth.Run) error {
-		lines := map[synth.Type]int{synth.Call: 1, synth.Kernel: 1, synth.Copy: 1, synth.Memset: 1, synth.Mark: 1, synth.Range: 2}
-		want := 3 // a title, the columns and their units
-		for r := range run.Records {
-			want += lines[r.Type]
-		}
-		if got := bytes.Count(output, []byte("\n")); got != want {
-			return fmt.Errorf("it printed %d lines, not %d", got, want)
-		}
-		return nil
-	},
+func as(format string, run func(events int) synth.Run) func(*bench, string, int) error {
+	return func(_ *bench, path string, events int) error { return synth.Write(format, path, run(events)) }
+}
+
+var nvprofSuite = suite{name: "nvprof", write: as("nvprof", training), tasks: []task{
+	{".pftrace", nvprofTrace}, {".json", nvprofTrace}, {".pftrace.gz", nil}, {".json.gz", nil}, {".parquet", nil}, {".pprof", nil}, {".rcv", nil},
+	{"stats", nil}, {".pftrace --start 50% --end 51%", ownPerfetto},
+}}
+
+var suites = []suite{
+	nvprofSuite,
+	{name: "nvprof, no ranges", write: as("nvprof", noRanges), tasks: []task{{"stats", nvprofSummary}}},
+	{name: "nvprof, small", write: as("nvprof", training), tasks: []task{{".pftrace", nvprofOpening}}, events: 500},
+	{name: "Nsight Systems", write: as("nsys", training), tasks: []task{{".pftrace", nsysTrace}, {".json", nsysTrace}}},
+	{name: "rocprofv3 JSON", write: as("rocprof-json", training), tasks: []task{{".pftrace", pythonLoad}, {".json", pythonLoad}}},
+	{name: "rocpd", write: as("rocpd", training), tasks: []task{{".pftrace", ownPerfetto}}},
+	{name: "rocprofv3 CSV", write: as("rocprof-csv", training), tasks: []task{{".pftrace", nil}}},
+	{name: "Chrome JSON", write: ownOutput("chrome"), tasks: []task{{".pftrace", pythonLoad}}},
+	{name: "Perfetto", write: ownOutput("perfetto"), tasks: []task{{".json", nil}}},
+	{name: "ATT", write: threadTrace, tasks: []task{{".pftrace", ownPerfetto}, {".rcv", nil}, {"stats", nil}}},
+	{name: "256 ranks", write: ranks, tasks: []task{{".pftrace", nil}}},
+	{name: "nested ranges", write: as("nvprof", synth.Nested), tasks: shapeTasks},
+	{name: "overlapping kernels", write: as("nvprof", synth.Overlapping), tasks: shapeTasks},
+	{name: "distinct names", write: as("nvprof", synth.DistinctNames), tasks: shapeTasks},
+	{name: "many streams", write: as("nvprof", synth.ManyStreams), tasks: shapeTasks},
+}
+
+var shapeTasks = []task{{".pftrace", nil}, {"stats", nil}}
+
+func ownOutput(format string) func(*bench, string, int) error {
+	return func(b *bench, path string, events int) error {
+		return exec.Command(b.program, b.input(nvprofSuite, events), "--format", format, "-o", path).Run()
+	}
+}
+
+func threadTrace(_ *bench, path string, events int) error {
+	return synth.WriteThreadTrace(path, events)
+}
+
+func ranks(_ *bench, dir string, events int) error {
+	const count = 256
+	err := os.Mkdir(dir, 0o777)
+	for rank := 0; rank < count && err == nil; rank++ {
+		err = synth.WriteNvprof(fmt.Sprintf("%s/rank%d.nvvp", dir, rank), synth.Training{Events: max(events/count, 1), Layers: 48, Seed: uint64(rank)}.Run())
+	}
+	return err
 }
 
 // input returns the suite's file with so many events, generated if need be.
 func (b *bench) input(s suite, events int) string {
-	path := filepath.Join(b.dir, fmt.Sprintf("%s-%d", strings.ReplaceAll(s.name, " ", "-"), events))
+	path := filepath.Join(b.dir, fmt.Sprintf("%s-%d", strings.NewReplacer(" ", "-", ",", "").Replace(s.name), events))
+	if s.name == "Nsight Systems" {
+		path += ".sqlite" // nsys goes by the name
+	}
 	if _, err := os.Stat(path); err != nil {
 		log.Println("generating", path)
 		check(os.RemoveAll(path + ".part"))
-		check(synth.Write(s.format, path+".part", s.run(events)))
+		check(s.write(b, path+".part", events))
 		check(os.Rename(path+".part", path))
 	}
 	return path
-}
-
-// sizeOf returns the size of a file, or of all the files in a folder.
-func sizeOf(path string) (size int64) {
-	check(filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			size += info.Size()
-		}
-		return err
-	}))
-	return size
 }

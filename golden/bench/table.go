@@ -5,30 +5,30 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"time"
 
 	"github.com/traceconvert/trace-convert/internal/human"
 )
 
 func (c cost) String() string {
-	if c.wall == 0 {
-		return "-"
-	}
-	return fmt.Sprintf("%.2f s, %d MiB", c.wall.Seconds(), c.peak>>20)
+	return fmt.Sprintf("%s, %d MiB", human.Nanoseconds(float64(c.wall)), c.peak>>20)
 }
+
+func ratio(a, b time.Duration) string { return fmt.Sprintf("%.1fx", a.Seconds()/b.Seconds()) }
 
 func (b *bench) print() {
 	fmt.Printf("%s events, %d cores\n\n", human.Count(int64(b.events)), runtime.NumCPU())
-	fmt.Println("| Input | Output | Time, peak | Events/s | Size | Peer | Peer's time, peak | We are faster by | Ten times the events |")
-	fmt.Println("|---|---|--:|--:|--:|---|--:|--:|--:|")
+	fmt.Println("| Input | Output | Time, peak | Events/s | Size | Over the floor | Peer: time, peak | Our speed over the peer's | Ten times the events |")
+	fmt.Println("|---|---|--:|--:|--:|--:|---|--:|--:|")
 	for _, r := range b.rows {
-		size, name, ratio := "-", "-", "-"
-		if r.size > 0 {
-			size = human.Bytes(r.size)
-		}
+		peer, faster, large := "", "", ""
 		if r.peer.wall > 0 {
-			name, ratio = r.peerName, fmt.Sprintf("%.1fx", r.peer.wall.Seconds()/r.ours.wall.Seconds())
+			peer, faster = r.peerName+": "+r.peer.String(), ratio(r.peer.wall, r.ours.wall)
 		}
-		fmt.Printf("| %s | `%s` | %s | %.2f M | %s | %s | %s | %s | %s |\n",
-			r.input, r.what, r.ours, float64(b.events)/r.ours.wall.Seconds()/1e6, size, name, r.peer, ratio, r.large)
+		if r.large.wall > 0 {
+			large = fmt.Sprintf("%s, %d MiB", ratio(r.large.wall, r.ours.wall), r.large.peak>>20)
+		}
+		fmt.Printf("| %s | `%s` | %s | %.2f M | %s | %s | %s | %s | %s |\n", r.input, r.what, r.ours,
+			float64(r.events)/r.ours.wall.Seconds()/1e6, human.Bytes(r.size), ratio(r.ours.wall, r.floor), peer, faster, large)
 	}
 }

@@ -202,7 +202,7 @@ func (t *csvTable) next() bool {
 			const maxLines = 1000
 			if t.record = append(t.record, '\n'); t.line > first+maxLines || !t.readLine() {
 				t.line = first
-				t.fail("has a quote that never closes; is the file cut short?")
+				t.fail("has a quote that never closes, as if the file is cut short")
 				return false
 			}
 		}

@@ -46,7 +46,7 @@ func (p printer) csvCell(v Value, u Unit) string {
 		text = human.Printable(text)
 	}
 	// A spreadsheet would run a cell that starts like a formula.
-	if start := strings.TrimLeft(text, " \n"); start != "" && strings.Contains("=+-@\t\r", start[:1]) {
+	if start := strings.TrimLeft(text, " \n"); start != "" && strings.ContainsAny(start[:1], "=+-@\t\r") {
 		text = "'" + text
 	}
 	if strings.ContainsAny(text, "\",;\t\r\n") || strings.HasPrefix(text, "#") || strings.TrimSpace(text) != text {

@@ -164,12 +164,13 @@ func (s *Scanner) Int() int64 {
 	for n, c := range rest[:min(len(rest), 19)] {
 		if c-'0' < 10 {
 			v = v*10 + int64(c-'0')
-		} else if n > 0 && (c == ',' || c == '}' || c == ']') {
+			continue
+		}
+		if n > 0 && (c == ',' || c == '}' || c == ']') {
 			s.pos += n
 			return v
-		} else {
-			break
 		}
+		break
 	}
 	if c := s.Peek(); c == '{' || c == '[' {
 		s.Expected("an integer")

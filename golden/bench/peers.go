@@ -1,0 +1,78 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"log"
+	"os/exec"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/golden/internal/synth"
+)
+
+// A peer is another tool. In its command line, IN stands for the input, OUT for a file,
+// US for our program and NVPROF for the nvprof suite's input. With no OUT, its standard
+// output is kept.
+type peer struct {
+	name, command string
+	// verify fails unless the output accounts for all the events. These tools exit 0 on
+	// files that they cannot read.
+	verify func(output []byte, events int) error
+}
+
+var (
+	nvprofTrace = &peer{
+		"nvprof's CSV trace", "nvprof -i IN --csv -u ns --print-gpu-trace --print-api-trace --log-file OUT",
+		hasLines(3, map[synth.Type]int{synth.Call: 1, synth.Kernel: 1, synth.Copy: 1, synth.Memset: 1, synth.Mark: 1, synth.Range: 2}),
+	}
+	nvprofSummary = &peer{"nvprof's summary", "nvprof -i IN --print-summary --log-file OUT", namesALaunch}
+	nvprofOpening = &peer{"nvprof -i", "nvprof -i IN --log-file OUT", namesALaunch}
+	nsysTrace     = &peer{
+		"nsys stats", "nsys stats -q -r cuda_gpu_trace,cuda_api_trace --format csv IN",
+		hasLines(2, map[synth.Type]int{synth.Call: 1, synth.Kernel: 1, synth.Copy: 1, synth.Memset: 1}),
+	}
+	pythonLoad  = &peer{"Python's json.load", "python3 -c __import__('json').load(open(__import__('sys').argv[1])) IN", nil}
+	ownPerfetto = &peer{"our nvprof to .pftrace", "US -q NVPROF --format perfetto -o OUT", nil}
+)
+
+func hasLines(headings int, lines map[synth.Type]int) func([]byte, int) error {
+	return func(output []byte, events int) error {
+		want, got := headings, 0
+		for r := range training(events).Records {
+			want += lines[r.Type]
+		}
+		for line := range bytes.Lines(output) {
+			got += min(len(bytes.TrimSpace(line)), 1)
+		}
+		if got != want {
+			return fmt.Errorf("it printed %d lines, not %d", got, want)
+		}
+		return nil
+	}
+}
+
+func namesALaunch(output []byte, _ int) error {
+	if !bytes.Contains(output, []byte("cudaLaunchKernel")) {
+		return errors.New("it printed no summary")
+	}
+	return nil
+}
+
+// commandOf returns a peer's command line, or nil if it is not installed.
+func (b *bench) commandOf(p *peer, input, output string, events int) []string {
+	command := strings.Fields(p.command)
+	for i, word := range command {
+		if command[i] = cmp.Or(map[string]string{"IN": input, "OUT": output, "US": b.program}[word], word); word == "NVPROF" {
+			command[i] = b.input(nvprofSuite, events)
+		}
+	}
+	if _, err := exec.LookPath(command[0]); err != nil {
+		log.Printf("skipping the peer: %s is not on PATH", command[0])
+		return nil
+	}
+	return command
+}
