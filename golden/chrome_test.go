@@ -46,18 +46,20 @@ func TestOurOwnOutputReadsBack(t *testing.T) {
 	}
 }
 
+const anyChromeTrace = `[
+	{"ph":"M","name":"process_name","pid":1,"args":{"name":"app"}},
+	{"ph":"B","name":"outer","cat":"mine","pid":1,"tid":"io","ts":1,"args":{"n":1,"deep":{"a":[1,"b"]}}},
+	{"ph":"s","name":"f","cat":"f","id":"0x1","pid":1,"tid":"io","ts":2},
+	{"ph":"E","pid":1,"tid":"io","ts":0.3001e1},
+	{"ph":"X","name":"later","pid":"other","tid":2,"ts":"4","dur":1},
+	{"ph":"f","bp":"e","name":"f","cat":"f","id":"0x1","pid":"other","tid":2,"ts":4.5},
+	{"ph":"b","name":"async","cat":"a","id":7,"pid":1,"ts":2},{"ph":"e","name":"async","cat":"a","id":7,"pid":1,"ts":6},
+	{"ph":"i","name":"tick","pid":1,"tid":3,"ts":5},
+	{"ph":"C","name":"heap","pid":1,"ts":5,"args":{"used":3,"free":4}},`
+
 func TestAnyChromeTrace(t *testing.T) {
 	t.Parallel()
-	c := converted(t, chromeOf(t, `[
-		{"ph":"M","name":"process_name","pid":1,"args":{"name":"app"}},
-		{"ph":"B","name":"outer","cat":"mine","pid":1,"tid":"io","ts":1,"args":{"n":1,"deep":{"a":[1,"b"]}}},
-		{"ph":"s","name":"f","cat":"f","id":"0x1","pid":1,"tid":"io","ts":2},
-		{"ph":"E","pid":1,"tid":"io","ts":0.3001e1},
-		{"ph":"X","name":"later","pid":"other","tid":2,"ts":"4","dur":1},
-		{"ph":"f","bp":"e","name":"f","cat":"f","id":"0x1","pid":"other","tid":2,"ts":4.5},
-		{"ph":"b","name":"async","cat":"a","id":7,"pid":1,"ts":2},{"ph":"e","name":"async","cat":"a","id":7,"pid":1,"ts":6},
-		{"ph":"i","name":"tick","pid":1,"tid":3,"ts":5},
-		{"ph":"C","name":"heap","pid":1,"ts":5,"args":{"used":3,"free":4}},`))
+	c := converted(t, chromeOf(t, anyChromeTrace))
 	assert.Equal(t, []string{"0+2001 other outer", "1000+4000 other async", "3000+1000 other later", "4000+0 other tick"}, c.SliceLines())
 	assert.Equal(t, []string{"0+2001 other outer -> 3000+1000 other later"}, c.ArrowLines())
 	assert.JSONEq(t, `{"a":[1,"b"]}`, c.Named("other", "outer").Args["deep"])

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/sources/internal/format"
+
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
 
@@ -19,45 +21,45 @@ func stemOf(path string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "rocpd-"), "perfetto-trace-")
 }
 
-func (p *profile) dir() string { return filepath.Dir(p.files[0].Name) }
+func folderOf(p *format.Profile) string { return filepath.Dir(p.Files[0].Name) }
 
 // replaces reports whether p holds what other does, so that other need not be read.
-func (p *profile) replaces(other *profile) bool {
+func replaces(p, other *format.Profile) bool {
 	switch {
-	case p.refusal != nil || p == other:
+	case p.Refusal != nil || p == other:
 		return false
-	case other.refusal != nil:
+	case other.Refusal != nil:
 		return true
-	case other.fidelity == derived:
-		return p.fidelity > derived
-	case p.threadTrace != noThreadTrace || other.threadTrace != noThreadTrace:
+	case other.Fidelity == format.Derived:
+		return p.Fidelity > format.Derived
+	case p.IsThreadTrace || other.IsThreadTrace:
 		return false
-	case other.stem == "merged": // AMD's tools put the ranks together under this name
-		return p.stem != "merged" && p.fidelity > derived
-	case p.fidelity <= other.fidelity || p.dir() != other.dir() || p.stem == "merged":
+	case other.Stem == "merged": // AMD's tools put the ranks together under this name
+		return p.Stem != "merged" && p.Fidelity > format.Derived
+	case p.Fidelity <= other.Fidelity || folderOf(p) != folderOf(other) || p.Stem == "merged":
 		return false
-	case p.pid != 0 && other.pid != 0:
-		return p.pid == other.pid
+	case p.PID != 0 && other.PID != 0:
+		return p.PID == other.PID
 	}
-	return p.stem == other.stem || p.pid != 0 && other.stem == strconv.FormatInt(p.pid, 10)
+	return p.Stem == other.Stem || p.PID != 0 && other.Stem == strconv.FormatInt(p.PID, 10)
 }
 
 // choose keeps one form of each process, and notes what it chose.
-func (s *source) choose(dir string, found []*profile) error {
+func (s *source) choose(dir string, found []*format.Profile) error {
 	if len(found) == 0 {
 		return errors.New("the folder holds no profile in any format that trace-convert reads")
 	}
 	var read, repeats, ours []string
 	for _, p := range found {
-		name, _ := filepath.Rel(dir, p.name)
-		switch replaced := slices.ContainsFunc(found, func(better *profile) bool { return better.replaces(p) }); {
-		case !replaced && p.refusal != nil:
-			return fault.In(p.name, p.refusal)
+		name, _ := filepath.Rel(dir, p.Name)
+		switch replaced := slices.ContainsFunc(found, func(better *format.Profile) bool { return replaces(better, p) }); {
+		case !replaced && p.Refusal != nil:
+			return fault.In(p.Name, p.Refusal)
 		case !replaced:
 			s.profiles, read = append(s.profiles, p), append(read, name)
-		case p.refusal != nil:
-			s.notes = append(s.notes, fmt.Sprintf("%s: passing over %s: %v", dir, name, p.refusal))
-		case p.fidelity == derived:
+		case p.Refusal != nil:
+			s.notes = append(s.notes, fmt.Sprintf("%s: passing over %s: %v", dir, name, p.Refusal))
+		case p.Fidelity == format.Derived:
 			ours = append(ours, name)
 		default:
 			repeats = append(repeats, name)
@@ -80,4 +82,27 @@ func listOf(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
 	}
 	return strings.Join(names, ", ")
+}
+
+// preferThreadTraces keeps, of a folder that has thread traces, only their best form.
+// A timeline beside them counts nanoseconds, so it is passed over too.
+func (s *source) preferThreadTraces(dir string, found []*format.Profile) []*format.Profile {
+	best := format.Derived
+	for _, p := range found {
+		if p.IsThreadTrace {
+			best = max(best, p.Fidelity)
+		}
+	}
+	var others []string
+	found = slices.DeleteFunc(found, func(p *format.Profile) bool {
+		passed := min(best, p.Fidelity) > format.Derived && (!p.IsThreadTrace || p.Fidelity < best)
+		if name, _ := filepath.Rel(dir, p.Name); passed {
+			others = append(others, name)
+		}
+		return passed
+	})
+	if len(others) > 0 {
+		s.notes = append(s.notes, fmt.Sprintf("%s: passing over %s beside the thread trace; name a file to read it", dir, listOf(others)))
+	}
+	return found
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/sources/internal/format"
+
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/sources/att"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
@@ -18,10 +20,6 @@ import (
 
 // openFolder searches a profiler's output for profiles, and chooses among them.
 func (s *source) openFolder(dir string) error {
-	if att.IsDirectory(dir) {
-		s.profiles = []*profile{s.decodedProfile(dir)}
-		return nil
-	}
 	found, err := s.search(dir)
 	if err != nil {
 		return err
@@ -31,7 +29,7 @@ func (s *source) openFolder(dir string) error {
 
 // search returns the profiles in a folder and below it. It follows links to files
 // but not to folders, and passes over hidden names.
-func (s *source) search(dir string) (found []*profile, err error) {
+func (s *source) search(dir string) (found []*format.Profile, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, fault.In(dir, fault.Cause(err))
@@ -39,7 +37,7 @@ func (s *source) search(dir string) (found []*profile, err error) {
 	entries = s.latestRun(dir, entries)
 	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return compareNaturally(a.Name(), b.Name()) })
 	var (
-		tables []*input.File
+		sheets []*input.File
 		raw    []string
 	)
 	for _, entry := range entries {
@@ -47,27 +45,29 @@ func (s *source) search(dir string) (found []*profile, err error) {
 			return nil, err
 		}
 		path := filepath.Join(dir, entry.Name())
-		var more []*profile
+		var more []*format.Profile
 		switch {
 		case strings.HasPrefix(entry.Name(), "."):
-		case !entry.IsDir() && att.IsRaw(path):
+		case !entry.IsDir() && att.Formats.IsRaw(path):
 			raw = append(raw, path)
-		case entry.IsDir() && att.IsDirectory(path):
-			more = []*profile{s.decodedProfile(path)}
 		case entry.IsDir():
-			more, err = s.search(path)
+			if p := att.Formats.Decoded(s.env, path); p != nil {
+				more = append(more, p)
+			} else {
+				more, err = s.search(path)
+			}
 		default:
-			more, err = s.examine(path, &tables)
+			more, err = s.examine(path, &sheets)
 		}
 		if found = append(found, more...); err != nil {
 			return nil, err
 		}
 	}
-	return slices.Concat(found, csvProfiles(tables), s.rawProfiles(raw)), nil
+	return slices.Concat(found, rocprof.CSV.Group(sheets), att.Formats.Raw(s.env, raw)), nil
 }
 
-// examine returns the profile in a file, if it holds one. It adds a CSV file to tables.
-func (s *source) examine(path string, tables *[]*input.File) ([]*profile, error) {
+// examine returns the profile in a file, if it holds one. It adds a CSV file to sheets.
+func (s *source) examine(path string, sheets *[]*input.File) ([]*format.Profile, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil, nil
 	}
@@ -78,9 +78,9 @@ func (s *source) examine(path string, tables *[]*input.File) ([]*profile, error)
 	p, err := recognise(f)
 	switch {
 	case err == nil:
-		return []*profile{p}, nil
-	case errors.Is(err, errUnknownFile) && rocprof.IsCSV(f.Head):
-		*tables = append(*tables, f)
+		return []*format.Profile{p}, nil
+	case errors.Is(err, errUnknownFile) && rocprof.CSV.Is(f.Head):
+		*sheets = append(*sheets, f)
 	case errors.Is(err, errUnknownFile) || errors.Is(err, errUnknownDatabase):
 		f.Close()
 		s.files = s.files[:len(s.files)-1]
@@ -124,16 +124,9 @@ func compareNaturally(a, b string) int {
 	return strings.Compare(a, b)
 }
 
-func csvProfiles(tables []*input.File) (list []*profile) {
-	for _, set := range rocprof.GroupCSV(tables) {
-		list = append(list, &profile{name: set.Name(), files: set.Files, read: set.Read, stem: set.Prefix, pid: set.PID, fidelity: partial})
-	}
-	return list
-}
-
 // openCSV opens the set of CSV files that one file is part of.
 func (s *source) openCSV(f *input.File) error {
-	tables := []*input.File{f}
+	sheets := []*input.File{f}
 	if info, err := os.Stat(f.Name); err == nil && info.Mode().IsRegular() {
 		entries, _ := os.ReadDir(filepath.Dir(f.Name)) // if it cannot be listed, the file is alone
 		for _, entry := range entries {
@@ -141,21 +134,21 @@ func (s *source) openCSV(f *input.File) error {
 			if other, err := os.Stat(path); err != nil || !other.Mode().IsRegular() || os.SameFile(info, other) {
 				continue
 			}
-			if sibling, err := input.Open(s.env, path); err == nil && rocprof.IsCSV(sibling.Head) {
-				tables = append(tables, sibling)
+			if sibling, err := input.Open(s.env, path); err == nil && rocprof.CSV.Is(sibling.Head) {
+				sheets = append(sheets, sibling)
 			}
 		}
 	}
-	sets := slices.DeleteFunc(csvProfiles(tables), func(p *profile) bool { return !slices.Contains(p.files, f) })
+	sets := slices.DeleteFunc(rocprof.CSV.Group(sheets), func(p *format.Profile) bool { return !slices.Contains(p.Files, f) })
 	if len(sets) == 0 {
-		return rocprof.ErrNoTraceCSV
+		return rocprof.CSV.Refusal
 	}
-	if s.profiles = sets; len(sets[0].files) > 1 {
+	if s.profiles = sets; len(sets[0].Files) > 1 {
 		var names []string
-		for _, member := range sets[0].files[1:] {
+		for _, member := range sets[0].Files[1:] {
 			names = append(names, filepath.Base(member.Name))
 		}
-		s.notes = append(s.notes, fmt.Sprintf("reading %s together with %s", sets[0].files[0].Name, listOf(names)))
+		s.notes = append(s.notes, fmt.Sprintf("reading %s together with %s", sets[0].Files[0].Name, listOf(names)))
 	}
 	return nil
 }

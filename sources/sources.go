@@ -3,10 +3,12 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
+
+	"github.com/traceconvert/trace-convert/sources/internal/format"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -51,31 +53,19 @@ func Open(ctx context.Context, path string, opts Options) (convert.Source, error
 	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
 		open = s.openFolder
 	}
-	if err := open(path); err != nil {
+	if p := att.Formats.Decoded(s.env, path); p != nil && path != "-" && path != "" {
+		s.profiles = append(s.profiles, p)
+	} else if err := open(path); err != nil {
 		_ = s.Close()
 		return nil, fault.In(path, err)
 	}
 	return s, nil
 }
 
-// A profile is one or more files that are read together.
-type profile struct {
-	name        string
-	files       []*input.File
-	read        func(*event.Recorder) error
-	refusal     error
-	threadTrace threadTrace
-
-	// These tell whether two profiles in a folder are forms of the same.
-	stem     string
-	pid      int64
-	fidelity fidelity
-}
-
 type source struct {
 	env      *input.Env
 	files    []*input.File // all that must be closed
-	profiles []*profile
+	profiles []*format.Profile
 	notes    []string
 }
 
@@ -88,26 +78,21 @@ func (s *source) open(path string) (*input.File, error) {
 }
 
 func (s *source) openFile(path string) error {
-	if dir := filepath.Dir(path); filepath.Base(path) == att.Manifest && att.IsDirectory(dir) {
-		return s.openFolder(dir)
-	}
 	f, err := s.open(path)
 	if err != nil {
 		return err
 	}
 	p, err := recognise(f)
-	if errors.Is(err, errUnknownFile) && att.IsRaw(path) {
-		s.profiles = s.rawProfiles([]string{path})
-		return nil
-	}
-	if errors.Is(err, errUnknownFile) && att.IsCodeObject(f.Head) {
-		return att.ErrCodeObject
-	}
-	if errors.Is(err, errUnknownFile) && rocprof.IsCSV(f.Head) {
-		return fault.In(f.Name, s.openCSV(f))
-	}
-	if err == nil {
-		s.profiles, err = append(s.profiles, p), p.refusal
+	switch {
+	case err == nil:
+		s.profiles, err = append(s.profiles, p), p.Refusal
+	case !errors.Is(err, errUnknownFile):
+	case att.Formats.IsRaw(path):
+		s.profiles, err = att.Formats.Raw(s.env, []string{path}), nil
+	case rocprof.CSV.Is(f.Head):
+		err = s.openCSV(f)
+	default:
+		err = cmp.Or(att.Formats.Refuse(f.Head), err)
 	}
 	return fault.In(f.Name, err)
 }
@@ -116,15 +101,15 @@ func (s *source) Read(rec *event.Recorder) error {
 	rec.Notes = append(rec.Notes, s.notes...)
 	defer func() { s.env.Budget = nil }() // its buffers, as there may be hundreds of sources
 	for _, p := range s.profiles {
-		err := p.read(rec)
-		for _, f := range p.files {
+		err := p.Read(rec)
+		for _, f := range p.Files {
 			f.Close()
 		}
 		// A folder may hold other processes, or the thread trace itself.
-		if errors.Is(err, rocprof.ErrOnlyThreadTrace) && len(s.profiles) > 1 {
+		if errors.Is(err, format.ErrOnlyThreadTrace) && len(s.profiles) > 1 {
 			rec.Input.EmptyHint = "it only lists the files of a thread trace"
 		} else if err != nil {
-			return fault.In(p.name, err)
+			return fault.In(p.Name, err)
 		}
 	}
 	return nil
@@ -132,7 +117,7 @@ func (s *source) Read(rec *event.Recorder) error {
 
 // IsViewable reports whether viewers open the input as it is.
 func (s *source) IsViewable() bool {
-	return len(s.profiles) == 1 && s.profiles[0].fidelity <= drawn && len(s.files) == 1 && s.files[0].IsAsViewersRead()
+	return len(s.profiles) == 1 && s.profiles[0].Fidelity <= format.Drawn && len(s.files) == 1 && s.files[0].IsAsViewersRead()
 }
 
 func (s *source) Close() error {

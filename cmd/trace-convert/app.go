@@ -33,7 +33,7 @@ func newApp() *cli.App {
 		Version:     buildVersion(),
 		Flags:       convertFlags(),
 		Action:      convertAction,
-		Commands:    []*cli.Command{statsCommand(), diffCommand(), infoCommand(), openCommand(), recordCommand()},
+		Commands:    []*cli.Command{statsCommand(), diffCommand(), infoCommand(), openCommand(), recordCommand(), manualCommand()},
 
 		DisableSliceFlagSeparator: true,                         // a path may hold a comma
 		ExitErrHandler:            func(*cli.Context, error) {}, // main decides how to exit

@@ -109,7 +109,7 @@ func mistypedVerb(app *cli.App, word string) error {
 		return nil
 	}
 	var verbs []string
-	for _, c := range app.Commands {
+	for _, c := range app.VisibleCommands() {
 		verbs = append(verbs, c.Name)
 	}
 	if like := closest(word, verbs); like != "" {

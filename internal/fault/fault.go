@@ -52,3 +52,6 @@ func (b Broken) Error() string { return string(b) }
 
 // Brokenf formats a Broken.
 func Brokenf(format string, args ...any) error { return Broken(fmt.Sprintf(format, args...)) }
+
+// Salvageable points out that a file with this fault can still be read in part.
+func Salvageable(err error) error { return fmt.Errorf("%w; --salvage keeps what is readable", err) }

@@ -48,7 +48,7 @@ func New(w io.Writer) output.Encoder { return &encoder{w: w} }
 
 type encoder struct {
 	w       io.Writer
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[schema]
 	pieces  *parallel.Ordered[piece]
 	strings [][]byte
 	escaped []string
@@ -75,7 +75,7 @@ func (e *encoder) Begin(t *event.Trace) error {
 	for id := range t.Tracks {
 		e.tracks = append(e.tracks, trackColumns(t, event.TrackID(id)))
 	}
-	e.file = parquet.NewWriter(e.w, parquet.SchemaOf(schema{}), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
+	e.file = parquet.NewGenericWriter[schema](e.w, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
 	e.pieces = parallel.NewOrdered(e.fill, func(p *piece) error {
 		_, err := e.file.WriteRows(p.rows)
 		return err

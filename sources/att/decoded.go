@@ -14,18 +14,9 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 )
 
-// Manifest is the file by which a decoded directory is known.
-const Manifest = "filenames.json"
-
-// IsDirectory reports whether dir is a decoded thread trace.
-func IsDirectory(dir string) bool {
-	info, err := os.Lstat(filepath.Join(dir, Manifest))
-	return err == nil && !info.IsDir()
-}
-
-// ReadDirectory reads a decoded thread trace, in any of its layouts. No name or link
+// readDirectory reads a decoded thread trace, in any of its layouts. No name or link
 // in the directory can lead a read out of it.
-func ReadDirectory(env *input.Env, dir string, rec *event.Recorder) error {
+func readDirectory(env *input.Env, dir string, rec *event.Recorder) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return fault.Cause(err)
@@ -95,7 +86,7 @@ func (d *decoded) broken(err error) error {
 	case !isBroken:
 		return err
 	case !d.env.Salvage:
-		return fmt.Errorf("%w; --salvage keeps what is readable", err)
+		return fault.Salvageable(err)
 	case !d.reported[err.Error()]:
 		const mostNamed = 10
 		if d.reported[err.Error()] = true; len(d.reported) <= mostNamed {

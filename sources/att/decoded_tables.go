@@ -23,7 +23,7 @@ func (d *decoded) readTables() error {
 	if err != nil {
 		return fault.Cause(err)
 	}
-	if err := d.read(Manifest, d.parseManifest); err != nil {
+	if err := d.read(manifestName, d.parseManifest); err != nil {
 		return err
 	}
 	listed := map[string]bool{}

@@ -1,11 +1,7 @@
 package att
 
 import (
-	"bytes"
 	"cmp"
-	"debug/elf"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,32 +16,19 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
-// Only some GPUs' raw files have a signature, so these alone are known by their names.
 var rawName = regexp.MustCompile(`^(?:(.*)_)?(\d+)_shader_engine_(\d{1,4})_(\d+)\.att$`)
 
-// IsRaw reports whether path names a raw thread trace.
-func IsRaw(path string) bool { return strings.HasSuffix(path, ".att") }
-
-// IsCodeObject reports whether a file that begins like this is an AMD GPU's program.
-func IsCodeObject(head []byte) bool {
-	const machine = 18
-	return bytes.HasPrefix(head, []byte(elf.ELFMAG)) && len(head) > machine+1 && elf.Machine(binary.LittleEndian.Uint16(head[machine:])) == elf.EM_AMDGPU
-}
-
-// ErrCodeObject is the refusal of a code object.
-var ErrCodeObject = errors.New("an AMD code object, which holds no trace; give the folder that has it and the .att files")
-
-// A RawSet is the raw files of one dispatch, one for each shader engine.
-type RawSet struct {
+// A rawSet is the raw files of one dispatch, one for each shader engine.
+type rawSet struct {
 	// Name is that of the only file, or else one that stands for them all.
 	Name   string
 	prefix string
 	files  []engineFile
 }
 
-// GroupRaw sorts the raw files of one folder into dispatches.
-func GroupRaw(paths []string) (sets []*RawSet) {
-	byName := map[string]*RawSet{}
+// groupRaw sorts the raw files of one folder into dispatches.
+func groupRaw(paths []string) (sets []*rawSet) {
+	byName := map[string]*rawSet{}
 	for _, path := range paths {
 		name, prefix, engine := path, "", 0
 		if m := rawName.FindStringSubmatch(filepath.Base(path)); m != nil {
@@ -54,7 +37,7 @@ func GroupRaw(paths []string) (sets []*RawSet) {
 		}
 		set := byName[name]
 		if set == nil {
-			set = &RawSet{Name: path, prefix: prefix}
+			set = &rawSet{Name: path, prefix: prefix}
 			byName[name], sets = set, append(sets, set)
 		} else {
 			set.Name = name
@@ -64,8 +47,8 @@ func GroupRaw(paths []string) (sets []*RawSet) {
 	return sets
 }
 
-// Read decodes the set with the user's decoder library.
-func (set *RawSet) Read(env *input.Env, rec *event.Recorder) error {
+// read decodes the set with the user's decoder library.
+func (set *rawSet) read(env *input.Env, rec *event.Recorder) error {
 	library, err := decoder.Find(env.Decoder)
 	if err != nil {
 		return err
@@ -92,7 +75,7 @@ func (set *RawSet) Read(env *input.Env, rec *event.Recorder) error {
 	return r.emit(env, rec)
 }
 
-// raw is the store of a RawSet. The decoder's records wait in a temporary file,
+// raw is the store of a rawSet. The decoder's records wait in a temporary file,
 // because the listing is known only once they have all come.
 type raw struct {
 	capture

@@ -12,9 +12,9 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
 
-// Is reports whether a file is a Chrome trace: an array of events, or an object
+// isTrace reports whether a file is a Chrome trace: an array of events, or an object
 // that has one. Other members can come first and fill the head.
-func Is(head []byte) bool {
+func isTrace(head []byte) bool {
 	s := jsonscan.Of(head)
 	switch s.Peek() {
 	case '[':
@@ -31,13 +31,13 @@ func Is(head []byte) bool {
 	return false
 }
 
-// IsOurs reports whether trace-convert wrote a trace.
-func IsOurs(head []byte) bool {
+// isOurs reports whether trace-convert wrote a trace.
+func isOurs(head []byte) bool {
 	return bytes.Contains(head[:min(len(head), 100)], []byte(`"generator":"`+dialect.Generator+`"`))
 }
 
-// Read emits the events of a trace.
-func Read(f *input.File, rec *event.Recorder) error {
+// readTrace emits the events of a trace.
+func readTrace(f *input.File, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{Path: f.Name, Format: "Chrome trace JSON", EmptyHint: "its list of events has no slices and no counters"})
 	file, err := f.Reader()
 	if err != nil {

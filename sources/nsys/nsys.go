@@ -21,8 +21,8 @@ import (
 
 const activity = "CUPTI_ACTIVITY_KIND_"
 
-// IsDatabase reports whether nsys exported db.
-func IsDatabase(db *sqlite.DB) bool {
+// isDatabase reports whether nsys exported db.
+func isDatabase(db *sqlite.DB) bool {
 	return slices.ContainsFunc([]string{"StringIds", "NVTX_EVENTS", "META_DATA_EXPORT", "EXPORT_META_DATA", "TARGET_INFO_GPU"}, db.Has)
 }
 
@@ -40,8 +40,8 @@ type reader struct {
 	hasKernels, hasGraphs bool
 }
 
-// ReadDatabase emits the events of an export.
-func ReadDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
+// readDatabase emits the events of an export.
+func readDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{
 		Path: f.Name, Format: "Nsight Systems export",
 		EmptyHint: "record with nsys profile -t cuda,nvtx, let the program end by itself, and export all tables",
@@ -70,15 +70,15 @@ func ReadDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	return db.AccountForRest(rec.Input, isUndrawn)
 }
 
-// IsInterrupted reports whether a file is an export that nsys did not finish.
+// isInterrupted reports whether a file is an export that nsys did not finish.
 // nsys writes the database's first page last, so that page is still blank.
-func IsInterrupted(head []byte) bool {
+func isInterrupted(head []byte) bool {
 	const page = 4096
 	return len(head) >= 2*page && len(head)%page == 0 && bytes.Count(head[:page], []byte{0}) == page
 }
 
-// ErrInterrupted refuses such a file.
-var ErrInterrupted = errors.New("the file begins with a blank page, as nsys export leaves it when it is interrupted; export the report again")
+// errInterrupted refuses such a file.
+var errInterrupted = errors.New("the file begins with a blank page, as nsys export leaves it when it is interrupted; export the report again")
 
 // undrawn are the tables with times that we know and leave out: the scheduler,
 // CPU samples, the building of graphs, and copies that the recorder made of others.

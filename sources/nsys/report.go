@@ -18,21 +18,21 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
 
-// IsReport reports whether a file is an .nsys-rep or the older .qdrep.
-func IsReport(head []byte) bool {
+// isReport reports whether a file is an .nsys-rep or the older .qdrep.
+func isReport(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("NVIDIA Tegra Profiler Report "))
 }
 
-// IsStream reports whether a file is a .qdstrm.
-func IsStream(head []byte) bool {
+// isStream reports whether a file is a .qdstrm.
+func isStream(head []byte) bool {
 	return len(head) > 8 && bytes.HasPrefix(head[8:], []byte("NVIDIA Nsight Systems Stream"))
 }
 
-// ErrStream refuses that format.
-var ErrStream = errors.New("an unfinished Nsight Systems report; make a report of it with NVIDIA's QdstrmImporter, and convert that")
+// errStream refuses that format.
+var errStream = errors.New("an unfinished Nsight Systems report; make a report of it with NVIDIA's QdstrmImporter, and convert that")
 
-// ReadReport has nsys export a report, whose format is closed, and reads the export.
-func ReadReport(f *input.File, rec *event.Recorder) error {
+// readReport has nsys export a report, whose format is closed, and reads the export.
+func readReport(f *input.File, rec *event.Recorder) error {
 	nsys, err := exec.LookPath("nsys")
 	if err != nil {
 		export := strings.TrimSuffix(filepath.Base(f.Name), filepath.Ext(f.Name)) + ".sqlite"
@@ -60,7 +60,7 @@ func ReadReport(f *input.File, rec *event.Recorder) error {
 		return fmt.Errorf("in what nsys export wrote: %w", err)
 	}
 	defer db.Close()
-	return ReadDatabase(f, db, rec)
+	return readDatabase(f, db, rec)
 }
 
 // exportPaths returns a link to the report, with an ending that nsys accepts, and

@@ -20,13 +20,13 @@ import (
 // activity is the prefix of nearly every table.
 const activity = "CUPTI_ACTIVITY_KIND_"
 
-// IsDatabase reports whether nvprof wrote db.
-func IsDatabase(db *sqlite.DB) bool {
+// isDatabase reports whether nvprof wrote db.
+func isDatabase(db *sqlite.DB) bool {
 	return db.Has("StringTable") || db.Has("Version") && db.Has(activity+"RUNTIME")
 }
 
-// ReadDatabase emits the events of an nvprof database.
-func ReadDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
+// readDatabase emits the events of an nvprof database.
+func readDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	return read(f, db, rec, "nvprof database")
 }
 

@@ -2,6 +2,7 @@ package nvprof
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/xml"
 	"errors"
@@ -16,15 +17,15 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
 
-// IsBinary reports whether a file is in the format that nvprof wrote before CUDA 7.
-func IsBinary(head []byte) bool { return bytes.HasPrefix(head, []byte{0, 4, 0, 0, 4, 0, 0, 0}) }
+// isBinary reports whether a file is in the format that nvprof wrote before CUDA 7.
+func isBinary(head []byte) bool { return bytes.HasPrefix(head, []byte{0, 4, 0, 0, 4, 0, 0, 0}) }
 
-// ErrBinary refuses that format.
-var ErrBinary = errors.New("the profile is in nvprof's old binary format, which cannot be converted; " +
+// errBinary refuses that format.
+var errBinary = errors.New("the profile is in nvprof's old binary format, which cannot be converted; " +
 	"record it again with a newer nvprof, or print it with nvprof -i FILE --print-gpu-trace")
 
-// IsVisual reports whether a file was saved by the Visual Profiler.
-func IsVisual(head []byte) bool {
+// isVisual reports whether a file was saved by the Visual Profiler.
+func isVisual(head []byte) bool {
 	head = bytes.TrimLeft(head, " \t\r\n")
 	if !bytes.HasPrefix(head, []byte("<")) {
 		return false
@@ -44,8 +45,8 @@ func newXMLDecoder(r io.Reader) *xml.Decoder {
 	return d
 }
 
-// ReadVisual emits the events of the database inside a Visual Profiler file.
-func ReadVisual(f *input.File, rec *event.Recorder) error {
+// readVisual emits the events of the database inside a Visual Profiler file.
+func readVisual(f *input.File, rec *event.Recorder) error {
 	r, err := f.Reader()
 	if err != nil {
 		return err
@@ -78,6 +79,7 @@ type unwrapper struct {
 	path                        []string // of the element being read
 	text                        []byte
 	pieces, timelines, analyses int64
+	packed, unpacked            int64
 }
 
 func (u *unwrapper) unwrap(r io.Reader, w io.Writer) error {
@@ -133,19 +135,30 @@ func (u *unwrapper) writePiece(w io.Writer) error {
 	piece, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(u.text)))
 	if err == nil && u.pieces == 1 {
 		head := make([]byte, len(sqlite.Magic))
-		if _, err = io.ReadFull(piece, head); err == nil && IsBinary(head) {
-			return ErrBinary
+		if _, err = io.ReadFull(piece, head); err == nil && isBinary(head) {
+			return errBinary
 		}
 		if err == nil {
 			_, err = w.Write(head)
 		}
 	}
 	if err == nil {
-		_, err = io.Copy(w, piece)
+		err = u.copy(w, piece)
 	}
 	if err != nil {
 		return fmt.Errorf("the Visual Profiler file is damaged in piece %d of its database: %w", u.pieces, err)
 	}
 	u.text = u.text[:0]
 	return nil
+}
+
+func (u *unwrapper) copy(w io.Writer, piece io.Reader) error {
+	for u.packed += int64(len(u.text)) * 3 / 4; ; {
+		n, err := io.CopyN(w, piece, 1<<20)
+		if u.unpacked += n; errors.Is(err, io.EOF) {
+			return input.CheckExpansion(u.packed, u.unpacked)
+		} else if err = cmp.Or(err, input.CheckExpansion(u.packed, u.unpacked)); err != nil {
+			return err
+		}
+	}
 }

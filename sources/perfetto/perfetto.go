@@ -29,9 +29,9 @@ const (
 	maxPacket = 64 << 20
 )
 
-// Is reports whether a file is a Perfetto trace. The format has no signature, so
+// isTrace reports whether a file is a Perfetto trace. The format has no signature, so
 // this looks for well-formed packets that have a sequence id.
-func Is(head []byte) bool {
+func isTrace(head []byte) bool {
 	sequenced := false
 	for len(head) > 0 && head[0] == packetTag {
 		packet, n := protowire.ConsumeBytes(head[1:])
@@ -50,15 +50,15 @@ func Is(head []byte) bool {
 	return sequenced && len(head) == 0
 }
 
-// IsOurs reports whether trace-convert wrote a trace. Only ours begin by naming the kinds.
-func IsOurs(head []byte) bool {
+// isOurs reports whether trace-convert wrote a trace. Only ours begin by naming the kinds.
+func isOurs(head []byte) bool {
 	const headerSize = 256
 	head = head[:min(len(head), headerSize)]
 	return bytes.Contains(head, []byte(event.GPURange.String())) && bytes.Contains(head, []byte(event.WaveState.String()))
 }
 
-// Read emits the events of a trace.
-func Read(f *input.File, rec *event.Recorder) error {
+// readTrace emits the events of a trace.
+func readTrace(f *input.File, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{
 		Path: f.Name, Format: "Perfetto trace", Clock: event.BootClock, EmptyHint: "it has no track events, which are all that can be converted",
 	})
@@ -67,7 +67,7 @@ func Read(f *input.File, rec *event.Recorder) error {
 		return err
 	}
 	defer file.Close()
-	r := &reader{Recorder: rec, timeline: rebuild.New(rec, f.Budget), sequences: map[uint64]*sequence{}, ours: IsOurs(f.Head)}
+	r := &reader{Recorder: rec, timeline: rebuild.New(rec, f.Budget), sequences: map[uint64]*sequence{}, ours: isOurs(f.Head)}
 	defer r.timeline.Close()
 	r.progress = func() error { return rec.Progress(file.Position()) }
 	if err := f.Broken(rec.Input, r.readPackets(file, 0)); err != nil {
@@ -77,6 +77,7 @@ func Read(f *input.File, rec *event.Recorder) error {
 }
 
 type reader struct {
+	packed, unpacked int64 // the sizes of the compressed packets so far
 	*event.Recorder
 	timeline  *rebuild.Timeline
 	ours      bool
@@ -216,6 +217,10 @@ func (r *reader) decompress(p *packet) error {
 	}
 	if err != nil || len(content) > maxPacket {
 		return errMalformed
+	}
+	r.packed, r.unpacked = r.packed+int64(len(p.more)), r.unpacked+int64(len(content))
+	if err := input.CheckExpansion(r.packed, r.unpacked); err != nil {
+		return err
 	}
 	if err = r.readPackets(bytes.NewReader(content), 1); errors.As(err, new(fault.Broken)) {
 		return errMalformed // its position means nothing in the file

@@ -13,7 +13,7 @@ import (
 )
 
 // Name returns what messages call the set.
-func (s *CSVSet) Name() string {
+func (s *csvSet) Name() string {
 	if len(s.Files) == 1 {
 		return s.Files[0].Name
 	}
@@ -24,7 +24,7 @@ func (s *CSVSet) Name() string {
 }
 
 // Read emits the events of the set's files.
-func (s *CSVSet) Read(rec *event.Recorder) error {
+func (s *csvSet) Read(rec *event.Recorder) error {
 	rec.BeginInput(event.Input{Path: s.Name(), Format: "rocprofv3 CSV", Clock: event.BootClock, EmptyHint: emptyHint})
 	r := csvReader{set: s, rec: rec, agents: map[string]map[int64]agent{}, byGUID: map[string]*csvProcess{}}
 	defer r.close()
@@ -50,7 +50,7 @@ func (s *CSVSet) Read(rec *event.Recorder) error {
 }
 
 type csvReader struct {
-	set         *CSVSet
+	set         *csvSet
 	rec         *event.Recorder
 	done, total int64
 	// joinByCorrelation is for ROCm 6.2, whose kernel traces have no dispatch id.

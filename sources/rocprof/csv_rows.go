@@ -23,7 +23,7 @@ func spanColumns(t *csvTable) func() span {
 	return func() span {
 		s := span{t.integer(start), t.integer(end), max(t.integer(correlation), 0)}
 		if !t.ended && end == t.width-1 && s.end < s.start {
-			t.fail("ends in the middle of a timestamp; is the file cut short?")
+			t.fail("ends in the middle of a timestamp, as if the file is cut short")
 		}
 		if s.start == absent || s.end == absent {
 			s.start, s.end = 0, 0

@@ -13,11 +13,11 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
-// IsCSV reports whether a file is one of rocprofv3's CSV files.
-func IsCSV(head []byte) bool { return newCSVTable(bytes.NewReader(head)).kind != notCSV }
+// isCSV reports whether a file is one of rocprofv3's CSV files.
+func isCSV(head []byte) bool { return newCSVTable(bytes.NewReader(head)).kind != notCSV }
 
-// A CSVSet is the files of one process.
-type CSVSet struct {
+// A csvSet is the files of one process.
+type csvSet struct {
 	Files []*input.File
 	// Prefix is what the files' names start with. PID is 0 if nothing states it.
 	Prefix string
@@ -52,11 +52,11 @@ func describeCSV(f *input.File) csvFile {
 	return c
 }
 
-// GroupCSV sorts the CSV files of one folder into sets. Files with one prefix are
+// groupCSV sorts the CSV files of one folder into sets. Files with one prefix are
 // a set. Renamed files, and those with no prefix, are placed by their first rows.
 // A set of agents and statistics alone has no events, and is left out.
-func GroupCSV(files []*input.File) []*CSVSet {
-	var sets []*CSVSet
+func groupCSV(files []*input.File) []*csvSet {
+	var sets []*csvSet
 	var loose []csvFile
 	for _, f := range files {
 		c := describeCSV(f)
@@ -64,9 +64,9 @@ func GroupCSV(files []*input.File) []*CSVSet {
 			loose = append(loose, c)
 			continue
 		}
-		i := slices.IndexFunc(sets, func(s *CSVSet) bool { return s.Prefix == c.prefix })
+		i := slices.IndexFunc(sets, func(s *csvSet) bool { return s.Prefix == c.prefix })
 		if i < 0 {
-			i, sets = len(sets), append(sets, &CSVSet{Prefix: c.prefix})
+			i, sets = len(sets), append(sets, &csvSet{Prefix: c.prefix})
 			sets[i].PID, _ = strconv.ParseInt(c.prefix, 10, 32)
 		}
 		sets[i].add(c)
@@ -79,7 +79,7 @@ func GroupCSV(files []*input.File) []*CSVSet {
 	for _, s := range sets {
 		slices.SortStableFunc(s.members, func(a, b csvFile) int { return cmp.Compare(a.kind, b.kind) })
 	}
-	return slices.DeleteFunc(sets, func(s *CSVSet) bool { return !slices.ContainsFunc(s.members, csvFile.hasEvents) })
+	return slices.DeleteFunc(sets, func(s *csvSet) bool { return !slices.ContainsFunc(s.members, csvFile.hasEvents) })
 }
 
 func (c csvFile) hasEvents() bool { return c.kind != agentsCSV && c.kind != statisticsCSV }
@@ -96,20 +96,20 @@ func (c csvFile) evidence() int {
 	return 1
 }
 
-func (s *CSVSet) add(c csvFile) {
+func (s *csvSet) add(c csvFile) {
 	s.members, s.Files = append(s.members, c), append(s.Files, c.File)
 	if c.pid > 0 {
 		s.PID = c.pid
 	}
 }
 
-func (s *CSVSet) has(kind csvKind) bool {
+func (s *csvSet) has(kind csvKind) bool {
 	return slices.ContainsFunc(s.members, func(c csvFile) bool { return c.kind == kind })
 }
 
 // placeCSV adds a file with no prefix to the set that it belongs to, or to a new one.
-func placeCSV(sets []*CSVSet, c csvFile) []*CSVSet {
-	var fitting []*CSVSet
+func placeCSV(sets []*csvSet, c csvFile) []*csvSet {
+	var fitting []*csvSet
 	for _, s := range sets {
 		switch {
 		case !c.hasEvents():
@@ -127,20 +127,20 @@ func placeCSV(sets []*CSVSet, c csvFile) []*CSVSet {
 	if len(fitting) == 1 {
 		fitting[0].add(c)
 	} else if c.hasEvents() {
-		sets = append(sets, &CSVSet{})
+		sets = append(sets, &csvSet{})
 		sets[len(sets)-1].add(c)
 	}
 	return sets
 }
 
 // isOf reports whether the file names the set's process or one of its threads.
-func (s *CSVSet) isOf(c csvFile) bool {
+func (s *csvSet) isOf(c csvFile) bool {
 	return s.PID > 0 && (c.pid == s.PID || c.thread == s.PID) ||
 		c.thread > 0 && slices.ContainsFunc(s.members, func(m csvFile) bool { return m.thread == c.thread })
 }
 
 // excludes reports whether the file cannot be part of the set.
-func (s *CSVSet) excludes(c csvFile) bool {
+func (s *csvSet) excludes(c csvFile) bool {
 	listsKernels := func(f csvFile) bool { return f.kind == countersCSV || f.kind == kernelsCSV }
 	return c.pid > 0 && s.PID > 0 && c.pid != s.PID || slices.ContainsFunc(s.members, func(m csvFile) bool {
 		return m.kind == c.kind && (c.kind != callsCSV && c.kind != samplesCSV || bytes.Equal(m.Head, c.Head)) ||
@@ -151,11 +151,11 @@ func (s *CSVSet) excludes(c csvFile) bool {
 // beginsWith reports whether the file's first row is from about the same time as
 // one of the set's. If in doubt files stay apart, since false arrows are worse
 // than none.
-func (s *CSVSet) beginsWith(c csvFile) bool {
+func (s *csvSet) beginsWith(c csvFile) bool {
 	const near = 10 * 60e9
 	return slices.ContainsFunc(s.members, func(m csvFile) bool { return m.time > 0 && max(m.time-c.time, c.time-m.time) < near })
 }
 
-// ErrNoTraceCSV refuses a CSV file that has no events, and no sibling with any.
-var ErrNoTraceCSV = errors.New("this CSV file of rocprofv3 lists agents or statistics and has no timeline, " +
+// errNoTraceCSV refuses a CSV file that has no events, and no sibling with any.
+var errNoTraceCSV = errors.New("this CSV file of rocprofv3 lists agents or statistics and has no timeline, " +
 	"and no trace of its process is beside it; record one with --runtime-trace")

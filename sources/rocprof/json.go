@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/traceconvert/trace-convert/sources/internal/format"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
@@ -14,14 +16,14 @@ import (
 
 const rootKey = "rocprofiler-sdk-tool"
 
-// IsJSON reports whether a file is rocprofv3's JSON.
-func IsJSON(head []byte) bool {
+// isJSON reports whether a file is rocprofv3's JSON.
+func isJSON(head []byte) bool {
 	s := jsonscan.Of(head)
 	return s.Peek() == '{' && s.Object() && string(s.Key()) == rootKey
 }
 
-// JSONProcess returns the pid of a JSON file's process, or 0 if it is not near the start.
-func JSONProcess(head []byte) int64 {
+// pidOfJSON returns the pid of a JSON file's process, or 0 if it is not near the start.
+func pidOfJSON(head []byte) int64 {
 	var pid int64
 	if match := regexp.MustCompile(`"pid"\s*:\s*(\d+)`).FindSubmatch(head); match != nil {
 		pid, _ = strconv.ParseInt(string(match[1]), 10, 64)
@@ -29,16 +31,12 @@ func JSONProcess(head []byte) int64 {
 	return pid
 }
 
-// ErrOnlyThreadTrace refuses the JSON file that a thread trace leaves beside its data.
-var ErrOnlyThreadTrace = errors.New("this JSON file holds no records, and only lists the files of a thread trace; " +
-	"convert the ui_output_agent_* folders or the .att files beside it")
-
-// ReadJSON emits the events of a JSON file.
+// readJSON emits the events of a JSON file.
 //
 // Records refer to tables, and kernels to their counters. rocprofv3 writes them
 // in that order, and one pass does. If keys have been sorted, what came too early
 // is skipped and read in another pass.
-func ReadJSON(f *input.File, rec *event.Recorder) error {
+func readJSON(f *input.File, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{Path: f.Name, Format: "rocprofv3 JSON", Clock: event.BootClock, EmptyHint: emptyHint})
 	file := jsonFile{File: f, rec: rec}
 	defer file.close()
@@ -60,7 +58,7 @@ func ReadJSON(f *input.File, rec *event.Recorder) error {
 		records, threadTraces = records+p.records, threadTraces+p.threadTraces
 	}
 	if records == 0 && threadTraces > 0 && broken == nil {
-		return ErrOnlyThreadTrace
+		return format.ErrOnlyThreadTrace
 	}
 	rec.Input.Skip("thread trace files, which are converted by themselves", int64(threadTraces))
 	return f.Broken(rec.Input, broken)

@@ -23,38 +23,38 @@ func suffixes(db *sqlite.DB) (list []string) {
 	return list
 }
 
-// IsRocpd reports whether db has the schema of rocprofv3 and the Systems Profiler.
-func IsRocpd(db *sqlite.DB) bool { return len(suffixes(db)) > 0 }
+// isRocpd reports whether db has the schema of rocprofv3 and the Systems Profiler.
+func isRocpd(db *sqlite.DB) bool { return len(suffixes(db)) > 0 }
 
-// RocpdProcess returns the pid of a database's process, or 0 unless it has just one.
-func RocpdProcess(db *sqlite.DB) (pid int64) {
+// rocpdProcess returns the pid of a database's process, or 0 unless it has just one.
+func rocpdProcess(db *sqlite.DB) (pid int64) {
 	if sets := suffixes(db); len(sets) == 1 {
 		_ = sqlite.Scan(db, "rocpd_info_process"+sets[0], func(r *struct{ PID int64 }) { pid = r.PID }) // reading will report a fault
 	}
 	return pid
 }
 
-// IsRPD reports whether rocmProfileData wrote db.
-func IsRPD(db *sqlite.DB) bool { return db.Has("rocpd_api") && db.Has("rocpd_op") }
+// isRPD reports whether rocmProfileData wrote db.
+func isRPD(db *sqlite.DB) bool { return db.Has("rocpd_api") && db.Has("rocpd_op") }
 
-// IsVersion1 reports whether the first rocprof wrote db.
-func IsVersion1(db *sqlite.DB) bool {
+// isVersion1 reports whether the first rocprof wrote db.
+func isVersion1(db *sqlite.DB) bool {
 	return db.Has("KERN") || db.Has("OPS") || db.Has("HIP") || db.Has("HSA")
 }
 
-// IsCompute reports whether rocprof-compute wrote db.
-func IsCompute(db *sqlite.DB) bool { return db.Has("compute_workload") || db.Has("compute_kernel") }
+// isCompute reports whether rocprof-compute wrote db.
+func isCompute(db *sqlite.DB) bool { return db.Has("compute_workload") || db.Has("compute_kernel") }
 
 // The refusals of those three.
 var (
-	ErrRPD = errors.New("a database of rocmProfileData (.rpd), which cannot be read directly; " +
+	errRPD = errors.New("a database of rocmProfileData (.rpd), which cannot be read directly; " +
 		"make JSON of it with that project's rpd2tracing.py and convert that, or record again with rocprofv3")
-	ErrVersion1 = errors.New("a database of the first rocprof, which cannot be read directly; convert the results.json beside it")
-	ErrCompute  = errors.New("an analysis database of rocprof-compute, which holds metrics and no timeline; record one with rocprofv3 --runtime-trace")
+	errVersion1 = errors.New("a database of the first rocprof, which cannot be read directly; convert the results.json beside it")
+	errCompute  = errors.New("an analysis database of rocprof-compute, which holds metrics and no timeline; record one with rocprofv3 --runtime-trace")
 )
 
-// ReadRocpd emits the events of a rocpd database.
-func ReadRocpd(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
+// readRocpd emits the events of a rocpd database.
+func readRocpd(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{Path: f.Name, Clock: event.BootClock, EmptyHint: emptyHint})
 	var sets []*rocpdSet
 	for _, suffix := range suffixes(db) {

@@ -18,6 +18,7 @@ var nsysTables = [][2]string{
 	{"#SYNCHRONIZATION", nsysWork + "syncType, eventId"},
 	{"#RUNTIME", "start, end, eventClass, globalTid, correlationId, nameId, returnValue"},
 	{"NVTX_EVENTS", "end, start, eventType, globalTid, textId, domainId; text, endGlobalTid, category, color, int64Value, jsonText"},
+	{"ThreadNames", "nameId, priority, globalTid"},
 	{"PROCESSES", "name, globalPid, pid"},
 	{"TARGET_INFO_GPU", "name, id; cuDevice, busLocation"},
 	{"TARGET_INFO_SESSION_START_TIME", "utcEpochNs"},

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 
@@ -25,7 +26,30 @@ func (f *File) Database() (*sqlite.DB, error) {
 			f.path = path
 		}
 	}
-	return sqlite.Open(path)
+	if !f.Salvage {
+		return sqlite.Open(path)
+	}
+	if f.path, err = f.wholePages(path); err != nil {
+		return nil, err
+	}
+	return sqlite.Salvage(f.path)
+}
+
+// wholePages returns the database without a last page that is cut.
+func (f *File) wholePages(path string) (string, error) {
+	r, err := (&File{Env: f.Env, path: path}).Reader()
+	if err != nil {
+		return "", err
+	}
+	defer r.Close()
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", fault.Cause(err)
+	}
+	if whole := sqlite.WholePages(f.Head, info.Size()); whole < info.Size() {
+		return f.Spool(io.LimitReader(r, whole))
+	}
+	return path, nil
 }
 
 // recoverCopy applies a journal, which a killed or running profiler leaves

@@ -5,7 +5,6 @@ package input
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -161,7 +160,7 @@ func (f *File) Broken(in *event.Input, err error) error {
 		return err
 	}
 	if !f.Salvage {
-		return fault.In(f.Name, fmt.Errorf("%w; --salvage keeps what is readable", err))
+		return fault.In(f.Name, fault.Salvageable(err))
 	}
 	in.Warn("%v; what comes before is kept", err)
 	in.Lose("unreadable remainders of files", 1)

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -52,10 +53,11 @@ func (c *compression) explain(err error) error {
 
 // A Reader reads a file's content, decompressed.
 type Reader struct {
-	file    *File
-	stored  countingFile
-	content io.ReadCloser // nil unless the file is compressed
-	text    io.Reader     // nil unless it has to be decoded
+	file     *File
+	stored   countingFile
+	unpacked int64
+	content  io.ReadCloser // nil unless the file is compressed
+	text     io.Reader     // nil unless it has to be decoded
 }
 
 // Reader starts reading the file from its beginning.
@@ -121,7 +123,8 @@ func (r *Reader) readContent(p []byte) (int, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = r.file.compression.explain(err)
 	}
-	return n, err
+	r.unpacked += int64(n)
+	return n, cmp.Or(CheckExpansion(r.stored.read.Load(), r.unpacked), err)
 }
 
 // Position returns how many of the file's stored bytes have been read, and how

@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"os"
 
@@ -69,7 +70,9 @@ func (f *File) Path() (string, error) {
 	}
 	defer r.Close()
 	path, err := f.Spool(r)
-	if err != nil {
+	if _, isBroken := errors.AsType[fault.Broken](err); isBroken && !f.Salvage {
+		return "", fault.Salvageable(err)
+	} else if err != nil && !isBroken { // else the content will be found cut in its turn
 		return "", err
 	}
 	f.path, f.compression = path, nil

@@ -28,6 +28,11 @@ const _ uint = uint(unsafe.Sizeof(uintptr(0))) - 8 // fails to compile on a 32-b
 // errDamaged marks SQLite's finding that the file's structure is broken.
 var errDamaged = errors.New("the database is damaged")
 
+// A failure is any other error of SQLite's.
+type failure string
+
+func (f failure) Error() string { return "cannot read the database: " + string(f) }
+
 // A conn is a connection. It serves one goroutine at a time.
 type conn struct {
 	c     *C.tc_conn
@@ -62,7 +67,7 @@ func (c *conn) check(status C.int) error {
 	if status == C.TC_CORRUPT || status == notADatabase {
 		return fmt.Errorf("%w (%s)", errDamaged, message)
 	}
-	return fmt.Errorf("cannot read the database: %s", message)
+	return failure(message)
 }
 
 func (c *conn) exec(sql string) error {

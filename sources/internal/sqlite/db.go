@@ -6,8 +6,10 @@
 package sqlite
 
 import (
+	"github.com/traceconvert/trace-convert/internal/fault"
+	_ "github.com/traceconvert/trace-convert/sources/internal/sqlite/needscgo" // fails first, and clearly
+
 	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -29,26 +31,38 @@ type DB struct {
 	expected int64
 	scanned  map[string]bool
 
+	damage *damage // nil unless salvaging
+
 	mu   sync.Mutex
 	idle []*conn
 }
 
 // Open opens the database at path. It ignores any journal beside the file.
 func Open(path string) (*DB, error) {
-	if err := checkLength(path); err != nil {
+	err := checkLength(path)
+	if _, isCut := errors.AsType[fault.Broken](err); isCut {
+		return nil, fault.Salvageable(err)
+	} else if err != nil {
 		return nil, err
 	}
+	return open(path, nil)
+}
+
+func open(path string, found *damage) (*DB, error) {
 	uri, err := fileURI(path)
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{uri: uri + "?immutable=1", exists: map[string]bool{}, scanned: map[string]bool{}}
+	db := &DB{uri: uri + "?immutable=1", damage: found, exists: map[string]bool{}, scanned: map[string]bool{}}
 	// A view or a virtual table is a program, which need never end.
 	const tables = `sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`
 	err = selectAll(db, "name", tables, func(r *struct{ Name []byte }) {
 		db.tables = append(db.tables, string(r.Name))
 		db.exists[strings.ToLower(string(r.Name))] = true
 	})
+	if len(db.tables) > 0 {
+		err = db.tolerate("sqlite_master", err)
+	}
 	if err != nil {
 		db.Close()
 		return nil, err
@@ -101,7 +115,11 @@ func (db *DB) take() (*conn, error) {
 	}
 	// A scan reads each page once, so a small cache serves as well as a large
 	// one and stays in the processor's own.
-	if err := c.exec("PRAGMA trusted_schema = OFF; PRAGMA cache_size = 32"); err != nil {
+	settings := "PRAGMA trusted_schema = OFF; PRAGMA cache_size = 32"
+	if db.damage != nil { // this lets SQLite go on in a cut file; the connection still cannot write
+		settings = "PRAGMA writable_schema = ON; PRAGMA cell_size_check = ON; " + settings
+	}
+	if err := c.exec(settings); err != nil {
 		c.close()
 		return nil, err
 	}
@@ -130,7 +148,7 @@ func (db *DB) Columns(table string) (map[string]bool, error) {
 	columns := map[string]bool{}
 	from := "pragma_table_info('" + strings.ReplaceAll(table, "'", "''") + "')"
 	err := selectAll(db, "name", from, func(r *struct{ Name []byte }) { columns[strings.ToLower(string(r.Name))] = true })
-	return columns, err
+	return columns, db.tolerate(table, err)
 }
 
 // Count returns the number of rows in a table, or 0 if there is no such table.
@@ -139,7 +157,7 @@ func (db *DB) Count(table string) (n int64, err error) {
 		from := "(SELECT count(*) AS n FROM " + quote(table) + ")"
 		err = selectAll(db, "n", from, func(r *struct{ N int64 }) { n = r.N })
 	}
-	return n, inTable(table, err)
+	return n, db.tolerate(table, err)
 }
 
 // Expect adds the rows of tables to the total that Progress is given.
@@ -156,10 +174,3 @@ func (db *DB) Expect(tables ...string) {
 }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-func inTable(table string, err error) error {
-	if errors.Is(err, errDamaged) {
-		return fmt.Errorf("%w, in table %s", err, table)
-	}
-	return err
-}

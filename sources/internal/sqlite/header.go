@@ -14,6 +14,15 @@ import (
 // Magic is how every database begins.
 const Magic = "SQLite format 3\x00"
 
+const headerSize = 100
+
+func pageSize(header []byte) int64 {
+	if size := int64(binary.BigEndian.Uint16(header[16:])); size != 1 {
+		return size
+	}
+	return 1 << 16
+}
+
 // checkLength compares the length of a database with what its header states.
 // SQLite itself would call a cut file malformed, which tells a user nothing.
 func checkLength(path string) error {
@@ -26,28 +35,20 @@ func checkLength(path string) error {
 	if err != nil {
 		return fault.Cause(err)
 	}
-	var header [100]byte
+	var header [headerSize]byte
 	if _, err := io.ReadFull(f, header[:]); errors.Is(err, io.ErrUnexpectedEOF) {
-		return cutShort(human.Bytes(info.Size()) + ", less than its header")
+		return fmt.Errorf("the database is cut short (%s, less than its header)", human.Bytes(info.Size()))
 	} else if err != nil {
 		return fault.Cause(err)
 	}
 	word := func(at int) int64 { return int64(binary.BigEndian.Uint32(header[at:])) }
-	pageSize := int64(binary.BigEndian.Uint16(header[16:]))
-	if pageSize == 1 {
-		pageSize = 1 << 16
-	}
 	// The page count holds only while the two change counters agree.
-	if want := pageSize * word(28); word(24) == word(92) && info.Size() < want {
+	if want := pageSize(header[:]) * word(28); word(24) == word(92) && info.Size() < want {
 		have, whole := human.Bytes(info.Size()), human.Bytes(want)
 		if have == whole {
 			have, whole = human.Count(info.Size()), human.Count(want)+" bytes"
 		}
-		return cutShort(have + " of " + whole)
+		return fault.Brokenf("the database is cut short (%s of %s), as by a killed profiler or an interrupted copy", have, whole)
 	}
 	return nil
-}
-
-func cutShort(extent string) error {
-	return fmt.Errorf("the database is cut short (%s); was the profiler killed, or the copy interrupted?", extent)
 }

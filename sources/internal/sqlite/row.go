@@ -129,11 +129,8 @@ func selectFrom[Row any](db *DB, list, from string, parameter int64, each func(*
 	}
 	defer db.give(c)
 	rows, err := read[Row](c, q, parameter, 0, rowLimit)
-	if err != nil {
-		return err
-	}
 	for i := range rows {
 		each(&rows[i])
 	}
-	return nil
+	return err
 }

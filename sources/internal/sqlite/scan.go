@@ -30,7 +30,10 @@ func scanWhere[Row any](db *DB, table string, only filter, each func(*Row)) erro
 	if !db.Has(table) {
 		return nil
 	}
-	return inTable(table, scan(db, table, only, each))
+	if db.damage != nil {
+		return db.tolerate(table, salvage(db, table, only, each))
+	}
+	return db.tolerate(table, scan(db, table, only, each))
 }
 
 func scan[Row any](db *DB, table string, only filter, each func(*Row)) error {

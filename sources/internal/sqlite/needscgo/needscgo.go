@@ -1,0 +1,2 @@
+// Package needscgo stops a build without cgo, with an error that says why.
+package needscgo
