@@ -25,7 +25,8 @@ type Source interface {
 	Close() error
 }
 
-// A Sink turns the stream into one output.
+// A Sink turns the stream into one output. If it also has a method Interrupt(), that is
+// called from another goroutine when the job is cancelled.
 type Sink interface {
 	// Begin comes first, once every table of the trace is complete.
 	Begin(t *event.Trace) error
@@ -85,6 +86,11 @@ var ErrStrict = errors.New("records are damaged or would be left out")
 func Run(ctx context.Context, job Job) (*Report, error) {
 	p := newPipeline(ctx, job)
 	defer p.close()
+	for _, sink := range job.Sinks {
+		if s, mayBlock := sink.(interface{ Interrupt() }); mayBlock {
+			defer context.AfterFunc(ctx, s.Interrupt)()
+		}
+	}
 
 	if err := p.read(); err != nil {
 		return nil, err

@@ -34,7 +34,8 @@ func salvaged(t *testing.T, path string) *conversion {
 
 // spans leaves out names, since a cut database may have lost its strings.
 func spans(c *conversion) []string {
-	return view.Lines(c.OfKind("api", "kernel", "memcpy", "memset"), absolute(c.Timeline))
+	closed := slices.DeleteFunc(c.OfKind("api", "kernel", "memcpy", "memset"), func(s *view.Slice) bool { return s.Args["never closed"] != "" })
+	return view.Lines(closed, absolute(c.Timeline))
 }
 
 func isSubset(t *testing.T, all, some []string) {

@@ -99,6 +99,12 @@ func (a announced) Commit() error {
 	return err
 }
 
+func (a announced) Interrupt() {
+	if s, ok := a.Sink.(interface{ Interrupt() }); ok {
+		s.Interrupt()
+	}
+}
+
 func (a announced) WantsContext() bool {
 	s, ok := a.Sink.(convert.ContextSink)
 	return ok && s.WantsContext()

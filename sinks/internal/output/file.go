@@ -1,6 +1,7 @@
 package output
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -16,10 +17,11 @@ import (
 // A file appears whole or not at all: it is written under a temporary name, and
 // renamed by commit. A device or a pipe is written in place.
 type file struct {
-	name   string // what the user calls it
-	f      *os.File
-	target string      // where commit puts it, or empty if it is written in place
-	before fs.FileInfo // what was there, if anything
+	name        string // what the user calls it
+	f           *os.File
+	target      string // where commit puts it, or empty if it is written in place
+	interrupted chan struct{}
+	before      fs.FileInfo // what was there, if anything
 }
 
 // InPlace reports whether path names standard output, a device or a pipe.
@@ -32,7 +34,7 @@ func InPlace(path string) bool {
 }
 
 func createFile(path string) (*file, error) {
-	f := &file{name: path}
+	f := &file{name: path, interrupted: make(chan struct{})}
 	var err error
 	switch {
 	case path == "-":
@@ -92,8 +94,25 @@ func followLinks(path string) string {
 }
 
 func (f *file) Write(p []byte) (int, error) {
-	n, err := f.f.Write(p)
-	return n, f.explain(err)
+	if f.target != "" {
+		n, err := f.f.Write(p)
+		return n, f.explain(err)
+	}
+	// A pipe that nobody reads would hold us for ever.
+	done := make(chan error, 1)
+	go func() {
+		_, err := f.f.Write(p)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			return 0, f.explain(err)
+		}
+		return len(p), nil
+	case <-f.interrupted:
+		return 0, f.explain(context.Canceled)
+	}
 }
 
 var errAlsoInput = errors.New("the output is also an input; choose another name with -o")

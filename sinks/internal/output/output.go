@@ -96,6 +96,9 @@ func (s *sink) End() error {
 	return s.file.finish()
 }
 
+// Interrupt ends a write that is waiting for a pipe. It is called at most once.
+func (s *sink) Interrupt() { close(s.file.interrupted) }
+
 func (s *sink) Commit() error { return s.file.commit() }
 
 func (s *sink) Close() error {
