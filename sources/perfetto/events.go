@@ -20,7 +20,9 @@ func (r *reader) event(s *sequence, time int64, data []byte) error {
 	for m.next() {
 		switch m.field {
 		case wire.Type:
-			eventType = m.value
+			if eventType = m.value; eventType != wire.End {
+				r.addBegun()
+			}
 		case wire.TrackUUID:
 			uuid = m.value
 		case wire.NameIID:
@@ -58,8 +60,28 @@ func (r *reader) event(s *sequence, time int64, data []byte) error {
 			p.Value = t.sum
 		}
 	}
-	r.timeline.Add(p)
+	r.add(p)
 	return nil
+}
+
+// add joins the halves of our own slices, which follow each other. That halves the
+// sorting, and keeps a slice whose end is cut off from taking its parent's.
+func (r *reader) add(p rebuild.Part) {
+	if r.hasBegun && p.Stack == r.begun.Stack && p.Time >= r.begun.Time {
+		r.begun.Shape, r.begun.End = rebuild.Complete, p.Time
+		r.addBegun()
+	} else if r.addBegun(); r.ours && p.Shape == rebuild.Begin {
+		r.begun, r.hasBegun = p, true
+	} else {
+		r.timeline.Add(p)
+	}
+}
+
+func (r *reader) addBegun() {
+	if r.hasBegun {
+		r.timeline.Add(r.begun)
+		r.hasBegun = false
+	}
 }
 
 func (r *reader) addFlow(m *message, role rebuild.FlowRole) {

@@ -73,6 +73,9 @@ func readTrace(f *input.File, rec *event.Recorder) error {
 	if err := f.Broken(rec.Input, r.readPackets(file, 0)); err != nil {
 		return err
 	}
+	if r.timeline.Forget(); r.hasBegun {
+		rec.Input.Lose("slices whose end is cut off", 1)
+	}
 	return r.timeline.Emit(r.tracks.rows(r.ours))
 }
 
@@ -86,6 +89,9 @@ type reader struct {
 	clocks    clocks
 	tracks    tracks
 	json      []byte
+	// begun is a slice of ours whose end comes next. Its arguments are gathered.
+	begun    rebuild.Part
+	hasBegun bool
 }
 
 var errMalformed = errors.New("malformed")

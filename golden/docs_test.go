@@ -1,0 +1,57 @@
+package golden
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/traceconvert/trace-convert/golden/internal/synth"
+)
+
+// manualInputs makes the files that the manual's commands name.
+func manualInputs(t *testing.T) (dir string) {
+	t.Helper()
+	dir = t.TempDir()
+	require.NoError(t, os.Mkdir(dir+"/runs", 0o777))
+	for format, names := range map[string]string{
+		"nvprof": "in.nvvp before.nvvp after.nvvp runs/a.nvvp runs/b.nvvp", "nsys": "rank0.sqlite rank1.sqlite",
+		"rocpd": "1234_results.db", "att": "ui_output_agent_5600_dispatch_2",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			require.NoError(t, synth.Training{Steps: 3, Layers: 2}.Generate(format, dir+"/"+name))
+		}
+	}
+	return dir
+}
+
+// TestTheManualsCommandsRun runs each block marked sh, make or sql. Those marked bash
+// need a GPU, a browser or the checkout.
+func TestTheManualsCommandsRun(t *testing.T) {
+	t.Parallel()
+	pages, err := filepath.Glob("../docs/*.md")
+	require.NoError(t, err)
+	runners := map[string][]string{"sh": {"sh", "-e"}, "make": {"make", "-j", "-f", "-", "runs/a.pftrace"}, "sql": {"duckdb", "-bail"}}
+	for _, page := range append(pages, "../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			text, dir := string(contents(t, page)), manualInputs(t)
+			for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(text, -1) {
+				assert.FileExists(t, filepath.Join(filepath.Dir(page), link[1]))
+			}
+			for _, block := range regexp.MustCompile("(?s)```(sh|make|sql)\n(.*?)```").FindAllStringSubmatch(text, -1) {
+				runner := runners[block[1]]
+				run := exec.Command(needs(t, runner[0]), runner[1:]...)
+				run.Dir, run.Stdin = dir, strings.NewReader(block[2])
+				run.Env = append(os.Environ(), "PATH="+filepath.Dir(program)+string(os.PathListSeparator)+os.Getenv("PATH"), "SLURM_ARRAY_TASK_ID=1")
+				out, err := run.CombinedOutput()
+				require.NoError(t, err, "%s\n%s", block[2], out)
+			}
+		})
+	}
+}
