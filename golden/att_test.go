@@ -85,7 +85,7 @@ func TestCostsLandOnTheirLines(t *testing.T) {
 
 	second := converted(t, dir).OfKind("instruction")[1]
 	assert.Equal(t, "10+10 instruction s_nop 0 | address=0x4 | line=2 | source=b.cpp:2 | stall=1 | type=VALU | wave=0", second.Detail())
-	assert.Equal(t, "SE0 CU0 (traced, 1 ns = 1 cycle)", second.Process)
+	assert.Equal(t, "ui (1 ns = 1 cycle): SE0 CU0 SIMD0 slot 0 instructions", second.Process+": "+second.Row)
 }
 
 func TestBusyShareOfAPipe(t *testing.T) {

@@ -127,7 +127,7 @@ func (s *sheet) addProcess(t *event.Trace, id event.ProcessID, used usedTracks) 
 	streams := map[event.GroupID]int64{}
 	for i, track := range t.Tracks {
 		switch {
-		case !used[i] || track.Process != id:
+		case !used[i] || track.Process != id || track.Unit != nil: // a thread trace has hundreds of compute units
 		case track.Role == event.ThreadTrack:
 			threads++
 		case track.Role == event.StreamTrack || track.Role == event.QueueTrack:

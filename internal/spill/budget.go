@@ -15,6 +15,7 @@ type Budget struct {
 
 	mu   sync.Mutex
 	room int      // runs that may still be kept in memory
+	made int      // buffers and slabs of them
 	free [][]byte // empty buffers of runSize
 }
 
@@ -53,7 +54,16 @@ func (b *Budget) buffer(size int) []byte {
 		b.free = b.free[:last]
 		return buf
 	}
-	return make([]byte, 0, max(size, b.runSize))
+	const slabRuns = 8
+	if b.made++; b.made <= slabRuns || b.runSize < runSize || size > runSize { // a small job stays small
+		return make([]byte, 0, max(size, b.runSize))
+	}
+	slab := make([]byte, slabRuns*runSize)
+	useHugePages(slab)
+	for at := len(slab) - runSize; at > 0; at -= runSize {
+		b.free = append(b.free, slab[at:at:at+runSize])
+	}
+	return slab[:0:runSize]
 }
 
 func (b *Budget) recycle(buf []byte) {

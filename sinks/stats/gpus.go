@@ -62,7 +62,7 @@ func newGPUTally(t *event.Trace, by string) *gpuTally {
 func (g *gpuTally) add(e *event.Event, arrows []event.Arrow) {
 	track := &g.trace.Tracks[e.Track]
 	host := &g.hosts[track.Process]
-	if track.Role == event.ThreadTrack {
+	if track.Role == event.ThreadTrack && track.Unit == nil {
 		host.note(e, len(arrows) > 0)
 	}
 	if !e.Kind.IsOperation() || track.Group == 0 || e.Flags.Has(event.Unselected) {

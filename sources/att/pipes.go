@@ -85,7 +85,7 @@ func (p *pipes) pipe(key pipeKey) *pipe {
 	} else {
 		unit.SIMD, name, order = key.simd, fmt.Sprintf("SIMD%d %s", key.simd, name), order+key.simd*len(pipeNames)
 	}
-	group := p.rows.group(fmt.Sprintf("SE%d pipes", key.engine))
+	group := p.rows.group(fmt.Sprintf("Pipes SE%d", key.engine))
 	p.Groups[group].Model = p.Intern(p.rows.unit)
 	track := p.rows.track(group, event.OtherTrack, name, unit, order)
 	at := slices.IndexFunc(p.all, func(known *pipe) bool { return known.track == track })

@@ -3,7 +3,6 @@ package att
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 )
@@ -28,13 +27,14 @@ const (
 	countersGroup  = "SQ"
 )
 
-// rows lays out a dispatch: the traced compute units, their pipes, the counters,
+// rows lays out a dispatch: the traced slots, their pipes, the counters,
 // and then all other compute units.
 type rows struct {
 	trace   *event.Trace
 	process event.ProcessID
 	unit    string // of time, if it is not what viewers say
 	slots   map[slotKey]event.TrackID
+	traced  map[event.Unit]int64 // the first tid of each slot
 }
 
 type slotKey struct {
@@ -43,7 +43,7 @@ type slotKey struct {
 }
 
 func newRows(rec *event.Recorder, inCycles bool) rows {
-	r := rows{trace: rec.Trace, slots: map[slotKey]event.TrackID{}}
+	r := rows{trace: rec.Trace, slots: map[slotKey]event.TrackID{}, traced: map[event.Unit]int64{}}
 	name := filepath.Base(rec.Input.Path)
 	if inCycles {
 		r.unit = "1 ns = 1 cycle"
@@ -69,9 +69,13 @@ func (r *rows) computeUnit(u event.Unit) event.GroupID {
 	return r.group(fmt.Sprintf("SE%d CU%d", u.Engine, u.CU))
 }
 
-// markTraced shows which compute unit has instructions.
+// markTraced says that a slot has instructions. Its rows are then threads, which every
+// viewer shows first.
 func (r *rows) markTraced(u event.Unit) {
-	r.trace.Groups[r.computeUnit(u)].Model = r.trace.Intern(strings.TrimSuffix("traced, "+r.unit, ", "))
+	const firstTID = 1000 // clear of the pids
+	if _, known := r.traced[u]; !known {
+		r.traced[u] = firstTID + int64(len(r.traced)*int(slotRows))
+	}
 }
 
 // orderGroups adds the groups that remain, since they are shown in the order of their adding.
@@ -91,12 +95,18 @@ func (r *rows) track(g event.GroupID, role event.Role, name string, u event.Unit
 }
 
 func (r *rows) slot(u event.Unit, row slotRow) event.TrackID {
+	const maxSlots = 64
 	id, ok := r.slots[slotKey{u, row}]
-	if !ok {
-		const maxSlots = 64
-		name := fmt.Sprintf("SIMD%d slot %d %s", u.SIMD, u.Slot, slotRowNames[row])
-		id = r.track(r.computeUnit(u), event.OtherTrack, name, u, (u.SIMD*maxSlots+u.Slot)*int(slotRows)+int(row))
-		r.slots[slotKey{u, row}] = id
+	if ok {
+		return id
 	}
+	unit, name := u, fmt.Sprintf("SIMD%d slot %d %s", u.SIMD, u.Slot, slotRowNames[row])
+	if tid, isTraced := r.traced[u]; isTraced {
+		id = r.trace.Thread(r.process, tid+int64(row))
+		r.trace.Tracks[id].Unit, r.trace.Tracks[id].Name = &unit, r.trace.Intern(fmt.Sprintf("SE%d CU%d %s", u.Engine, u.CU, name))
+	} else {
+		id = r.track(r.computeUnit(u), event.OtherTrack, name, u, (u.SIMD*maxSlots+u.Slot)*int(slotRows)+int(row))
+	}
+	r.slots[slotKey{u, row}] = id
 	return id
 }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package spill
+
+func useHugePages([]byte) {}
