@@ -37,64 +37,75 @@ func (b *bench) run(s suite) {
 	for _, t := range s.tasks {
 		log.Println("timing", s.name, t.what)
 		r := row{input: s.name, what: t.what, events: events}
-		r.ours, r.size = b.timeOurs(input, t.what, b.runs)
-		r.floor = min(b.floor(input, r.size), b.floor(input, r.size))
 		if t.peer != nil {
-			if _, ok := peers[t.peer]; !ok {
-				peers[t.peer] = b.timePeer(t.peer, input, events)
-			}
 			r.peerName, r.peer = t.peer.name, peers[t.peer]
 		}
-		if b.large && s.events == 0 {
-			r.large, _ = b.timeOurs(b.input(s, 10*events), t.what, b.runs)
+		b.compare(&r, s, t)
+		if r.floor = min(b.floor(input, r.size), b.floor(input, r.size)); r.peer.wall > long {
+			peers[t.peer] = r.peer
 		}
 		b.rows = append(b.rows, r)
 	}
 }
 
-func (b *bench) timeOurs(input, what string, runs int) (c cost, size int64) {
-	ending, flags, _ := strings.Cut(what, " ")
-	output := filepath.Join(b.dir, "output"+ending)
-	command := []string{b.program, "-q", input, "-o", output}
-	if !strings.HasPrefix(what, ".") {
-		command = []string{b.program, "-q", ending, input}
-	}
-	c = measure(append(command, strings.Fields(flags)...), output, runs)
-	eachFile(output, func(_ string, bytes int64) { size += bytes })
-	check(os.RemoveAll(output))
-	return c, size
+// long is the time after which a command is not run again for its median.
+const long = 10 * time.Second
+
+// A trial is a command that is run several times.
+type trial struct {
+	command []string
+	output  string
+	walls   []time.Duration
+	total   cost
 }
 
-func (b *bench) timePeer(p *peer, input string, events int) cost {
-	output := filepath.Join(b.dir, "peer.out")
-	command := b.commandOf(p, input, output, events)
-	if command == nil {
+// cost returns the median time and the highest peak.
+func (t *trial) cost() cost {
+	if slices.Sort(t.walls); len(t.walls) == 0 {
 		return cost{}
 	}
-	c := measure(command, output, b.runs)
-	if p.verify != nil {
-		data, err := os.ReadFile(output)
-		check(err)
-		if err := p.verify(data, events); err != nil {
-			log.Fatalf("%s: %v", p.name, err)
-		}
-	}
-	check(os.RemoveAll(output))
-	return c
+	return cost{t.walls[len(t.walls)/2], t.total.peak}
 }
 
-// measure returns the median time and the highest peak of some runs. It stops early, at
-// an odd number of them, once they have taken long.
-func measure(command []string, output string, runs int) cost {
-	const long = 10 * time.Second
-	var walls []time.Duration
-	var total cost
-	for len(walls) < runs && (total.wall < long || len(walls)%2 == 0) {
-		c := measureOnce(command, output)
-		walls, total = append(walls, c.wall), cost{total.wall + c.wall, max(total.peak, c.peak)}
+func (b *bench) ours(input, what, output string) *trial {
+	ending, flags, _ := strings.Cut(what, " ")
+	t := &trial{output: filepath.Join(b.dir, output+ending), command: []string{b.program, "-q", ending, input}}
+	if strings.HasPrefix(what, ".") {
+		t.command = []string{b.program, "-q", input, "-o", t.output}
 	}
-	slices.Sort(walls)
-	return cost{walls[len(walls)/2], total.peak}
+	t.command = append(t.command, strings.Fields(flags)...)
+	return t
+}
+
+// compare runs our command, the peer's and ours on the large input in turns, so that a
+// busy spell of the machine slows them alike.
+func (b *bench) compare(r *row, s suite, t task) {
+	input := b.input(s, r.events)
+	ours, large, peer := b.ours(input, t.what, "output"), &trial{}, &trial{output: filepath.Join(b.dir, "peer.out")}
+	if b.large && s.events == 0 {
+		large = b.ours(b.input(s, 10*r.events), t.what, "large")
+	}
+	if t.peer != nil && r.peer.wall == 0 {
+		peer.command = b.commandOf(t.peer, input, peer.output, r.events)
+	}
+	for range b.runs {
+		for _, t := range []*trial{ours, peer, large} {
+			if t.command != nil && (t.total.wall < long || len(t.walls)%2 == 0) {
+				c := measureOnce(t.command, t.output)
+				t.walls, t.total = append(t.walls, c.wall), cost{t.total.wall + c.wall, max(t.total.peak, c.peak)}
+			}
+			check(os.RemoveAll(large.output))
+		}
+	}
+	r.ours, r.large, r.peer = ours.cost(), large.cost(), cmp.Or(r.peer, peer.cost())
+	eachFile(ours.output, func(_ string, size int64) { r.size += size })
+	if peer.command != nil && t.peer.verify != nil {
+		data, err := os.ReadFile(peer.output)
+		if err := cmp.Or(err, t.peer.verify(data, r.events)); err != nil {
+			log.Fatalf("%s: %v", t.peer.name, err)
+		}
+	}
+	check(cmp.Or(os.RemoveAll(ours.output), os.RemoveAll(peer.output)))
 }
 
 func measureOnce(command []string, output string) cost {

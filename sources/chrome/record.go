@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -93,7 +94,7 @@ func nanoseconds(text []byte) (ns int64, ok bool) {
 	const maxDigits = 16
 	digits, negative := bytes.CutPrefix(text, []byte("-"))
 	whole, fraction, _ := bytes.Cut(digits, []byte("."))
-	if bytes.ContainsAny(digits, "eE") {
+	if slices.ContainsFunc(digits, func(c byte) bool { return c|0x20 == 'e' }) {
 		exact, ok := new(big.Float).SetPrec(128).SetString(string(text))
 		if !ok || exact.MantExp(nil) > 53 {
 			return 0, false

@@ -119,6 +119,10 @@ func (r *Reader) readContent(p []byte) (int, error) {
 	if r.content == nil {
 		return r.stored.Read(p)
 	}
+	const worthAhead = 1 << 20
+	if _, isAhead := r.content.(*ahead); !isAhead && r.unpacked > worthAhead {
+		r.content = readAhead(r.content)
+	}
 	n, err := r.content.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = r.file.compression.explain(err)

@@ -1,7 +1,7 @@
 // Package jsonscan reads JSON as a stream, without allocating.
 //
 // Profiles are gigabytes of small objects, and parsing them sets the pace. This
-// reader is several times faster than the libraries (docs/performance.md). It
+// reader is faster than the libraries (docs/performance.md). It
 // also takes what profilers write and strict readers refuse: a key twice, NaN,
 // Infinity, invalid UTF-8 and control characters in strings.
 //
@@ -185,6 +185,26 @@ func (s *Scanner) NextItem() bool { return s.next(']') }
 // NextKey moves to the value of the object's next member, and reports whether
 // there is one.
 func (s *Scanner) NextKey() bool {
+	// Nearly every key stands as ,"plain": with no space around it.
+	if rest := s.buf[s.pos:]; len(rest) > 1 {
+		if rest[0] == '}' {
+			s.pos, s.depth, s.first = s.pos+1, s.depth-1, false
+			return false
+		}
+		if !s.first && rest[0] == ',' {
+			rest = rest[1:]
+		} else if !s.first {
+			return s.nextKey()
+		}
+		if n := plainString(rest); n > 0 && n < len(rest) && rest[n] == ':' {
+			s.key, s.pos, s.first = rest[1:n-1], len(s.buf)-len(rest)+n+1, false
+			return true
+		}
+	}
+	return s.nextKey()
+}
+
+func (s *Scanner) nextKey() bool {
 	if !s.next('}') {
 		return false
 	}
@@ -209,6 +229,9 @@ func (s *Scanner) Key() []byte { return s.key }
 
 // Skip passes over a value.
 func (s *Scanner) Skip() {
+	if _, ok := s.plainInt(); ok {
+		return
+	}
 	switch s.Peek() {
 	case '{':
 		for ok := s.Object(); ok; ok = s.NextKey() {

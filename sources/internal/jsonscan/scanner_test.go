@@ -19,8 +19,13 @@ func FuzzScanner(f *testing.F) {
 	f.Add([]byte(`[NaN,"\x",01`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		s := &Scanner{r: iotest.OneByteReader(bytes.NewReader(text)), buf: make([]byte, 0, 1)}
-		got := jsontext.Value(s.AppendValue(nil))
-		if s.End() == nil {
+		whole, skipped := Of(text), Of(text)
+		got, atOnce := jsontext.Value(s.AppendValue(nil)), whole.AppendValue(nil)
+		skipped.Skip()
+		require.Equal(t, s.End() == nil, whole.End() == nil)
+		require.Equal(t, s.Err() == nil, skipped.End() == nil)
+		if s.Err() == nil {
+			require.Equal(t, string(got), string(atOnce))
 			require.True(t, json.Valid(got) && utf8.Valid(got), "%s", got)
 		}
 		if want := jsontext.Value(bytes.Clone(text)); len(text) < maxDepth && want.Canonicalize() == nil {

@@ -2,14 +2,54 @@ package jsonscan
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
+// plainString returns the length, with its quotes, of the string that text begins with. It
+// returns 0 if there is none, or it has an escape, or ends in the last few bytes. It tests
+// eight bytes at a time, since most strings are too short to repay a call of bytes.IndexByte.
+func plainString(text []byte) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for n := 1; n+8 <= len(text) && text[0] == '"'; n += 8 {
+		word := binary.LittleEndian.Uint64(text[n:])
+		quotes, escapes := word^ones*'"', word^ones*'\\'
+		if found := ((quotes-ones)&^quotes | (escapes-ones)&^escapes) & tops; found != 0 {
+			if n += bits.TrailingZeros64(found) / 8; text[n] == '"' {
+				return n + 1
+			}
+			break
+		}
+	}
+	return 0
+}
+
+// plainInt reads digits that end an element or a member, as nearly every value is.
+func (s *Scanner) plainInt() (v int64, ok bool) {
+	const maxDigits = 19 // these fit a uint64
+	rest := s.buf[s.pos:]
+	for n, c := range rest[:min(len(rest), maxDigits+1)] {
+		if c-'0' > 9 {
+			if ok = n > 0 && (c == ',' || c == '}' || c == ']'); ok {
+				s.pos += n
+			}
+			return v, ok
+		}
+		v = v*10 + int64(c-'0')
+	}
+	return 0, false
+}
+
 // quoted reads the string at the position.
 func (s *Scanner) quoted() []byte {
+	if n := plainString(s.buf[s.pos:]); n > 0 {
+		s.pos += n
+		return s.buf[s.pos-n+1 : s.pos-1]
+	}
 	escaped := false
 	for n := 1; ; {
 		rest := s.buf[s.pos:]
@@ -158,25 +198,18 @@ func (s *Scanner) Bool() bool {
 // Int reads an integer. One above the range of int64 wraps, so that a uint64
 // survives. It may stand in quotes, also in hexadecimal. null is 0.
 func (s *Scanner) Int() int64 {
-	s.Peek()
-	// Nearly every value is a few plain digits.
-	rest, v := s.buf[s.pos:], int64(0)
-	for n, c := range rest[:min(len(rest), 19)] {
-		if c-'0' < 10 {
-			v = v*10 + int64(c-'0')
-			continue
-		}
-		if n > 0 && (c == ',' || c == '}' || c == ']') {
-			s.pos += n
-			return v
-		}
-		break
+	v, ok := s.plainInt()
+	if !ok && s.skipSpace() != 0 {
+		v, ok = s.plainInt()
+	}
+	if ok {
+		return v
 	}
 	if c := s.Peek(); c == '{' || c == '[' {
 		s.Expected("an integer")
 	}
 	text := s.Text()
-	v, ok := ParseInt(text)
+	v, ok = ParseInt(text)
 	if !ok && len(text) > 0 {
 		s.pos = max(s.pos-len(text), 0)
 		s.Expected("an integer")
@@ -187,7 +220,7 @@ func (s *Scanner) Int() int64 {
 // ParseInt parses an integer as Int does. It takes a fraction or an exponent
 // only if the value is whole and cannot have been rounded.
 func ParseInt(text []byte) (v int64, ok bool) {
-	const maxPlainDigits = 18
+	const maxPlainDigits = 19 // these fit a uint64
 	for i, c := range text {
 		if c-'0' > 9 || i == maxPlainDigits {
 			return parseRareInt(string(text))
