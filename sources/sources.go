@@ -92,7 +92,7 @@ func (s *source) openFile(path string) error {
 	case rocprof.CSV.Is(f.Head):
 		err = s.openCSV(f)
 	default:
-		err = cmp.Or(att.Formats.Refuse(f.Head), err)
+		err = cmp.Or(att.Formats.Refuse(f.Head), rocprof.CSV.Refuse(f.Head), err)
 	}
 	return fault.In(f.Name, err)
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -122,7 +123,7 @@ func measureOnce(command []string, output string) cost {
 	}
 	start := time.Now()
 	if err := process.Run(); err != nil {
-		log.Fatalf("%s: %v\n%s", command, err, &stderr)
+		check(fmt.Errorf("%s: %w\n%s", command, err, &stderr))
 	}
 	return cost{time.Since(start), process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10}
 }

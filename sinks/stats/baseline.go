@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
@@ -66,6 +67,9 @@ func (s *baselineSink) Commit() error { return s.baseline.parse(s.text.Bytes()) 
 // ErrNotBaseline is Load's error for a file that is something else, such as a trace.
 var ErrNotBaseline = errors.New("not the JSON output of stats")
 
+// baselineStart matches saved statistics in any order of their keys.
+const baselineStart = `"` + formatName + `"|^\s*\{(\s*"(version|by|top)"[^,]*,)*\s*"reports"\s*:\s*\{`
+
 // Load fills b from a file that stats wrote as JSON.
 func (b *Baseline) Load(path string) error {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
@@ -78,8 +82,7 @@ func (b *Baseline) Load(path string) error {
 	defer f.Close()
 	// Windows' shells save redirected output with a byte-order mark, or as UTF-16.
 	text := bufio.NewReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
-	// Sorting the keys leaves this one near the start.
-	if head, _ := text.Peek(256); !bytes.Contains(head, []byte(strconv.Quote(formatName))) {
+	if head, _ := text.Peek(256); !regexp.MustCompile(baselineStart).Match(head) {
 		return ErrNotBaseline
 	}
 	data, err := io.ReadAll(text)

@@ -71,7 +71,7 @@ type csvProcess struct {
 
 func (r *csvReader) close() {
 	for _, p := range r.processes {
-		p.process.close()
+		p.close()
 		p.join.close()
 	}
 }

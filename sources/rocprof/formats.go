@@ -1,6 +1,10 @@
 package rocprof
 
 import (
+	"bytes"
+	"errors"
+	"regexp"
+
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -17,7 +21,14 @@ var Formats = format.Table{
 }
 
 // CSV is the format that takes several files.
-var CSV = format.Set{Is: isCSV, Group: csvProfiles, Refusal: errNoTraceCSV}
+var CSV = format.Set{Is: isCSV, Group: csvProfiles, Refusal: errNoTraceCSV, Refuse: refuseEditedCSV}
+
+func refuseEditedCSV(head []byte) error {
+	if header, _, _ := bytes.Cut(bytes.ToLower(head), []byte("\n")); regexp.MustCompile(`[,;\t]"?(correlation_id|start_timestamp)"?([,;\t\r]|$)`).Match(header) {
+		return errors.New("this looks like a CSV file of rocprofv3, but it lacks a column that we need, such as the names or the times")
+	}
+	return nil
+}
 
 func csvProfiles(files []*input.File) (list []*format.Profile) {
 	for _, set := range groupCSV(files) {

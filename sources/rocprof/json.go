@@ -103,7 +103,7 @@ func (f *jsonFile) pass() error {
 
 func (f *jsonFile) close() {
 	for _, p := range f.processes {
-		p.process.close()
+		p.close()
 		p.join.close()
 	}
 }

@@ -132,7 +132,7 @@ func (s *rocpdSet) emitRows(id int64, j *joined) {
 	}
 	for r := s.allocations.take(id); r != nil; r = s.allocations.take(id) {
 		p, times := s.begin(&r.timedRow, j)
-		r.allocation.span = times
+		r.span = times
 		p.memory.changes.Put(r.allocation)
 	}
 	for r := s.graphs.take(id); r != nil; r = s.graphs.take(id) {

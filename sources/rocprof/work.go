@@ -74,15 +74,15 @@ func (p *process) emitDispatch(d *dispatch, counters event.Args) {
 		p.Args.Int(p.Intern("threads per block"), w[0])
 	}
 	p.optional(p.Registers, d.registers)
-	p.optional(p.keys.scalarRegisters, d.scalarRegisters)
-	p.positive(p.keys.accumulators, d.accumulators)
+	p.optional(p.scalarRegisters, d.scalarRegisters)
+	p.positive(p.accumulators, d.accumulators)
 	p.optional(p.SharedMemory, d.lds)
-	p.positive(p.keys.scratch, d.scratch)
+	p.positive(p.scratch, d.scratch)
 	p.optional(p.dispatch, d.id)
 	p.addGraphNode(d.graphNode)
 	if d.rename != 0 {
 		e.Name = d.rename
-		p.Args.Name(p.keys.symbol, d.name)
+		p.Args.Name(p.symbol, d.name)
 	}
 	p.Args = append(p.Args, counters...)
 	p.emit(d.span, e)

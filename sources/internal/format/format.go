@@ -53,6 +53,8 @@ type Set struct {
 	Group func([]*input.File) []*Profile
 	// Refusal is for a file that is part of no profile.
 	Refusal error
+	// Refuse returns an error for a file that is nearly of this format.
+	Refuse func(head []byte) error
 }
 
 // ThreadTraces are the two forms of a thread trace.

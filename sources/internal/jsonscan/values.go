@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -231,6 +232,7 @@ func ParseInt(text []byte) (v int64, ok bool) {
 }
 
 func parseRareInt(text string) (int64, bool) {
+	text = strings.TrimSuffix(text, ".0")
 	base, digits := 10, text
 	if len(text) > 2 && text[0] == '0' && text[1]|0x20 == 'x' {
 		base, digits = 16, text[2:]

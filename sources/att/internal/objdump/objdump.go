@@ -4,6 +4,7 @@ package objdump
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,10 +32,9 @@ type Instruction struct {
 	Text, Source string
 }
 
-// find prefers ROCm's own build, which knows the newest GPUs.
-func find() (string, error) {
+// candidates begins with ROCm's own build, which knows the newest GPUs.
+func candidates() (names []string) {
 	const name, newest, oldest = "llvm-objdump", 40, 11
-	var names []string
 	for _, dir := range slices.Concat(rocm.Folders("llvm/bin"), rocm.Folders("lib/llvm/bin")) {
 		names = append(names, filepath.Join(dir, name))
 	}
@@ -42,23 +42,25 @@ func find() (string, error) {
 	for version := newest; version >= oldest; version-- {
 		names = append(names, name+"-"+strconv.Itoa(version))
 	}
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", errors.New("llvm-objdump is not installed; it is in ROCm's rocm-llvm and in the package llvm")
+	return names
 }
 
-// Disassemble returns the functions of a code object.
+// Disassemble returns the functions of a code object, from the first llvm-objdump that can.
 func Disassemble(ctx context.Context, path string) ([]Function, error) {
-	program, err := find()
-	if err != nil {
-		return nil, err
+	path, failure := filepath.Abs(path) // so that it cannot be taken for a flag
+	for _, name := range candidates() {
+		if program, err := exec.LookPath(name); err == nil {
+			functions, err := run(ctx, program, path)
+			if err == nil {
+				return functions, nil
+			}
+			failure = cmp.Or(failure, err)
+		}
 	}
-	if path, err = filepath.Abs(path); err != nil { // so that it cannot be taken for a flag
-		return nil, err
-	}
+	return nil, cmp.Or(failure, errors.New("llvm-objdump is not installed; it is in ROCm's rocm-llvm and in the package llvm"))
+}
+
+func run(ctx context.Context, program, path string) ([]Function, error) {
 	cmd := exec.CommandContext(ctx, program, "--disassemble", "--line-numbers", path)
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint
