@@ -206,7 +206,7 @@ func (p *placer) processTrack(row *Row, kind event.Kind) event.TrackID {
 	rec := p.recorder
 	process := p.processes.Get(p.host(row.Owner))
 	if kind == event.Counter {
-		return rec.ProcessTrack(process, event.CounterTrack, row.Name)
+		return rec.ProcessTrack(process, event.CounterTrack, cmp.Or(row.Name, "(unnamed counter)"))
 	}
 	tid, name := row.TID, row.Name
 	if match := patterns().thread.FindStringSubmatch(name); match != nil {
