@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/traceconvert/trace-convert/golden/internal/view"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/traceconvert/trace-convert/golden/internal/synth"
@@ -41,4 +43,18 @@ func TestBundledExampleIsTheGeneratedRun(t *testing.T) {
 	t.Parallel()
 	want := converted(t, nvprofFile(t, synth.Training{Steps: 3, Layers: 4}.Run()))
 	sameLines(t, want.SliceLines(), converted(t, "../examples/synthetic.nvvp").SliceLines(), "slices")
+}
+
+// Users keep their outputs, so these files are never rewritten.
+func TestReleasedOutputsStillOpen(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"1.json.gz", "1.pftrace.gz"} {
+		path := filepath.Join("testdata", "released", name)
+		want, err := view.Read(path)
+		require.NoError(t, err)
+		got := converted(t, path)
+		require.NotEmpty(t, got.Arrows)
+		sameLines(t, want.SliceLines(), got.SliceLines(), name)
+		sameLines(t, want.ArrowLines(), got.ArrowLines(), name)
+	}
 }

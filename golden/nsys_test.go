@@ -102,3 +102,11 @@ func TestRangesAcrossThreads(t *testing.T) {
 	assert.Equal(t, []string{"200+10 gpu_range backward", "220+10 gpu_range own"}, strs(across.OfKind("gpu_range")))
 	assert.Equal(t, []string{"backward 10", "own 10"}, cells(report(t, "ranges", path, "--project", "process"), "name", "gpu_ns"))
 }
+
+func TestNsysPageFaults(t *testing.T) {
+	t.Parallel()
+	c := nsysWith(t, `create table CUDA_UM_GPU_PAGE_FAULT_EVENTS as select 0 as start, 5 as end, & as globalPid, 1 as deviceId, 16 as address, 3 as numberOfPageFaults;
+		create table CUDA_UM_CPU_PAGE_FAULT_EVENTS as select 7 as start, & as globalPid, 32 as address`)
+	assert.Equal(t, []string{"GPU 1 Page faults: 0+5 migration GPU page faults 0x10", "Page faults: 7+0 migration CPU page fault 0x20"},
+		view.Lines(c.Slices, func(s *view.Slice) string { return s.Row + ": " + s.String() + " " + s.Args["address"] }))
+}

@@ -117,3 +117,13 @@ func TestSelectionAppliesToRCV(t *testing.T) {
 	}
 	assert.Empty(t, got.Occupancy)
 }
+
+func TestStallsThatRCVWrapsAreKeptAndNoted(t *testing.T) {
+	t.Parallel()
+	d := &attdir.Directory{Code: []attdir.CodeRow{{Text: "s_nop"}}, Waves: []attdir.Wave{{End: 80_000, Instructions: [][5]int64{{0, 9, 70_000, 70_004, 0}}}}}
+	dir := t.TempDir()
+	require.NoError(t, d.Write(dir))
+	assert.Equal(t, d.Waves[0].Instructions, readThreadTrace(t, toRCV(t, dir)).Waves[0].Instructions)
+	_, stderr, _ := command(t, dir, "-o", t.TempDir()+"/out.rcv")
+	assert.Contains(t, stderr, "stalls of over 65,535 cycles")
+}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/golden/internal/attdir"
 	"github.com/traceconvert/trace-convert/golden/internal/synth"
 	"github.com/traceconvert/trace-convert/golden/internal/view"
 	"github.com/traceconvert/trace-convert/sources"
@@ -172,4 +173,40 @@ func TestCountersAloneGiveKernels(t *testing.T) {
 	c := converted(t, dir)
 	assert.Equal(t, []string{"0+5 kernel k"}, c.SliceLines())
 	assert.Equal(t, "9", c.Slices[0].Args["SQ_WAVES"])
+}
+
+// rareRecords has what the generator does not write. Kinds are numbered as in no release.
+const rareRecords = `{"rocprofiler-sdk-tool":[{"metadata":{"pid":7},
+	"agents":[{"id":{"handle":5},"type":2,"gpu_index":3,"name":"gfx90a"}],
+	"strings":{"buffer_records":[{"kind":"MARKER_CORE_API","operations":["roctxRangePushA"]},{"kind":"SCRATCH_MEMORY","operations":["SCRATCH_MEMORY_ALLOC","SCRATCH_MEMORY_FREE"]},
+			{"kind":"HIP_RUNTIME_API","operations":["hipGraphLaunch"]},{"kind":"RCCL_API","operations":["ncclAllReduce"]},{"kind":"ROCSHMEM_API","operations":["rocshmem_put"]}],
+		"marker_api":[{"key":1,"value":"phase"}],"correlation_id":{"external":[{"key":9,"value":"renamed"}]},
+		"pc_sample_instructions":["s_nop 0"],"pc_sample_comments":["a.hip:3"]},
+	"code_objects":[{"code_object_id":2,"agent_id":{"handle":5}}],"kernel_symbols":[{"size":1,"kernel_id":1,"formatted_kernel_name":"k"}],
+	"buffer_records":{
+		"kernel_dispatch":[
+			{"correlation_id":{"internal":2,"external":9},"start_timestamp":130,"end_timestamp":140,"graph_exec_id":4,"graph_node_id":1,"dispatch_info":{"agent_id":{"handle":5},"queue_id":{"handle":1},"kernel_id":1}},
+			{"correlation_id":{"internal":2,"external":0},"start_timestamp":140,"end_timestamp":150,"dispatch_info":{"agent_id":{"handle":5},"queue_id":{"handle":1},"kernel_id":1}}],
+		"hip_api":[{"kind":2,"operation":0,"thread_id":7,"correlation_id":{"internal":2},"start_timestamp":110,"end_timestamp":120}],
+		"marker_api":[{"kind":0,"operation":0,"thread_id":7,"correlation_id":{"internal":1},"start_timestamp":100,"end_timestamp":125}],
+		"rccl_api":[{"kind":3,"operation":0,"thread_id":8,"start_timestamp":101,"end_timestamp":102}],
+		"rocshmem_api":[{"kind":4,"operation":0,"thread_id":8,"start_timestamp":103,"end_timestamp":104}],
+		"scratch_memory":[{"kind":1,"operation":0,"agent_id":{"handle":5},"queue_id":{"handle":1},"allocation_size":64,"start_timestamp":126,"end_timestamp":127},
+			{"kind":1,"operation":1,"agent_id":{"handle":5},"queue_id":{"handle":1},"start_timestamp":151,"end_timestamp":152}],
+		"pc_sample_host_trap":[{"record":{"pc":{"code_object_id":2,"code_object_offset":8},"exec_mask":18446744073709551615,"timestamp":135},"inst_index":0}]}}]}`
+
+func TestRareRecordsOfJSON(t *testing.T) {
+	t.Parallel()
+	path := writeFile(t, t.TempDir()+"/in", rareRecords)
+	c := converted(t, path)
+	assert.Empty(t, slices.Concat(c.input().Losses, c.input().Flaws))
+	assert.Equal(t, []string{"10+10 api hipGraphLaunch -> 30+10 kernel renamed", "10+10 api hipGraphLaunch -> 40+10 kernel k"}, c.ArrowLines())
+	assert.Equal(t, []string{"0+25 range phase", "30+20 gpu_range phase", "35+0 sample s_nop 0"}, strs(c.OfKind("range", "gpu_range", "sample")))
+	renamed := c.Named("kernel", "renamed")
+	assert.Equal(t, "GPU 3 Queue 1 4", renamed.Row+" "+renamed.Args["graph id"])
+	assert.Equal(t, "rccl", c.Named("api", "ncclAllReduce").Category)
+	assert.Contains(t, strings.Join(c.SliceLines(), " "), "rocshmem_put")
+	assert.Equal(t, []string{"27 64", "52 0"}, view.Lines(c.Counters, func(p view.Point) string { return fmt.Sprint(p.Time, " ", p.Value) }))
+	assert.Equal(t, []attdir.CodeRow{{Text: "s_nop 0", Source: "a.hip:3", Line: 1, CodeObject: 2, Address: 8, Totals: []int64{0, 0, 0, 0, 1, 0}, Stalls: make([]int64, 10)}},
+		readThreadTrace(t, toRCV(t, path)).Code)
 }

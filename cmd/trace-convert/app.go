@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
@@ -23,6 +24,12 @@ Compute Viewer; .parquet for queries; .pprof for flame graphs.
 A TIME is written 1.5s, 200ms, 10% or, for a thread trace, in cycles.
 
 Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a check failed.`
+
+// The help would spell a flag that may be repeated twice over.
+func init() {
+	plain := cli.FlagStringer
+	cli.FlagStringer = func(f cli.Flag) string { return regexp.MustCompile(` \[ -[^]]* \]`).ReplaceAllString(plain(f), "") }
+}
 
 func newApp() *cli.App {
 	app := &cli.App{

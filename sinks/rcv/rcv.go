@@ -6,6 +6,7 @@ package rcv
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -36,16 +37,16 @@ func Create(path string) (convert.Sink, error) {
 
 type sink struct {
 	*output.Directory
-	name     string
-	trace    *event.Trace
-	code     *listing.Set
-	words    words
-	parts    []*part // by process, or nil
-	timeline *part
-	rows     *spill.Sorter[row]
-	kernels  *spill.Sorter[run]
-	span     struct{ count, first, last int64 } // of the kernels
-	unplaced int64
+	name                   string
+	trace                  *event.Trace
+	code                   *listing.Set
+	words                  words
+	parts                  []*part // by process, or nil
+	timeline               *part
+	rows                   *spill.Sorter[row]
+	kernels                *spill.Sorter[run]
+	span                   struct{ count, first, last int64 } // of the kernels
+	unplaced, longestStall int64
 }
 
 // A part is one directory for the viewer. If there are several, each is a subfolder.
@@ -109,6 +110,9 @@ func (s *sink) End() error {
 				return err
 			}
 		}
+	}
+	if s.longestStall > math.MaxUint16 {
+		s.trace.Notes = append(s.trace.Notes, s.name+" has stalls of over 65,535 cycles, for which RCV 0.2.0 shows wrong hidden latency and utilization; stats has them right")
 	}
 	return cmp.Or(s.rows.Close(), s.Directory.End())
 }

@@ -43,6 +43,7 @@ func (w *writer) wave(first uint32) error {
 				class = vectorClass
 			}
 			s.numbers(c.time, class, stall, duration, line)
+			w.longestStall = max(w.longestStall, stall)
 			waits.add(load{class, line}, c.tail)
 			count, last = count+1, max(last, c.time+duration)
 		}

@@ -2,7 +2,7 @@ package input
 
 import "fmt"
 
-// Real profiles unpack to between 5 and 100 times their size.
+// Real profiles unpack to some tens of times their size.
 const (
 	maxExpansion  = 500
 	freeExpansion = 64 << 20

@@ -1,0 +1,40 @@
+package att
+
+import (
+	"github.com/traceconvert/trace-convert/convert/event"
+)
+
+// A curve is a counter that sums up changes. Its Event holds the sum.
+type curve struct {
+	event.Event
+	changed bool
+}
+
+// curves emits one value for each moment at which a curve changes.
+type curves struct {
+	*dispatch
+	time    int64
+	changed []*curve
+	flushed func() // if set, it follows the values of each moment
+}
+
+// add takes changes in the order of time.
+func (cs *curves) add(c *curve, time int64, by float64) {
+	if time != cs.time {
+		cs.flush()
+	}
+	if cs.time, c.Value = time, c.Value+by; !c.changed {
+		c.changed, cs.changed = true, append(cs.changed, c)
+	}
+}
+
+func (cs *curves) flush() {
+	for _, c := range cs.changed {
+		cs.emitValue(c.Event, cs.time, c.Value)
+		c.changed = false
+	}
+	if len(cs.changed) > 0 && cs.flushed != nil {
+		cs.flushed()
+	}
+	cs.changed = cs.changed[:0]
+}
