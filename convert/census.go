@@ -70,13 +70,19 @@ func (c *census) count(t *event.Trace, it *item) {
 	case event.GPURange:
 		process.projected = true
 	}
-	c.highestCorrelation = max(c.highestCorrelation, it.Correlation)
+	if it.Correlation <= maxArrowID {
+		c.highestCorrelation = max(c.highestCorrelation, it.Correlation)
+	}
 	c.hasInnerCalls = c.hasInnerCalls || it.Flags.Has(event.Inner)
 	for i := range it.arrows {
 		c.highestArrow = max(c.highestArrow, it.arrows[i].ID)
 		it.arrows[i].ID |= heldArrow
 	}
 }
+
+// maxArrowID is the highest correlation id that also serves as an arrow's id. That leaves
+// room for fresh ones among the integers that JavaScript holds exactly.
+const maxArrowID = 1 << 52
 
 // heldArrow marks the id of an arrow that an input holds, until the highest
 // correlation id is known.

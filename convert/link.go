@@ -92,7 +92,7 @@ func (l *linker) tie(op *item) {
 // arrowID returns the correlation id the first time, since tools for PyTorch
 // traces expect that, and otherwise an id above all that the inputs use.
 func (l *linker) arrowID(correlation uint64) uint64 {
-	if correlation != l.spentID {
+	if correlation != l.spentID && correlation <= maxArrowID {
 		l.spentID = correlation
 		return correlation
 	}

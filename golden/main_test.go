@@ -4,6 +4,7 @@ package golden
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"log"
 	"os"
@@ -21,7 +22,7 @@ var program string
 
 func TestMain(m *testing.M) {
 	// Property tests repeat exactly, unless -rapid.seed asks for other cases.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		log.Fatal(err)
 	}
 	dir, err := os.MkdirTemp("", "trace-convert-test-")

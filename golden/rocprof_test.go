@@ -2,6 +2,7 @@ package golden
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -209,4 +210,12 @@ func TestRareRecordsOfJSON(t *testing.T) {
 	assert.Equal(t, []string{"27 64", "52 0"}, view.Lines(c.Counters, func(p view.Point) string { return fmt.Sprint(p.Time, " ", p.Value) }))
 	assert.Equal(t, []attdir.CodeRow{{Text: "s_nop 0", Source: "a.hip:3", Line: 1, CodeObject: 2, Address: 8, Totals: []int64{0, 0, 0, 0, 1, 0}, Stalls: make([]int64, 10)}},
 		readThreadTrace(t, toRCV(t, path)).Code)
+}
+
+func TestHugeIDsStillGiveDistinctArrows(t *testing.T) {
+	t.Parallel()
+	const id = math.MaxInt64
+	eachAMDForm(t, func(t *testing.T, c *conversion) {
+		assert.Equal(t, []string{"1 c", "2 a", "3 b"}, view.Lines(c.Arrows, func(a view.Arrow) string { return fmt.Sprint(a.ID, " ", a.To.Name) }))
+	}, launch(id, 0, 5), kernel("a", id, 10, 11), kernel("b", id, 12, 13), launch(1, 6, 7), kernel("c", 1, 14, 15))
 }
