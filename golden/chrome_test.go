@@ -48,7 +48,7 @@ func TestOurOwnOutputReadsBack(t *testing.T) {
 
 const anyChromeTrace = `[
 	{"ph":"M","name":"process_name","pid":1,"args":{"name":"app"}},
-	{"ph":"B","name":"outer","cat":"mine","pid":1,"tid":"io","ts":1,"args":{"n":1,"deep":{"a":[1,"b"]}}},
+	{"ph":"B","name":"outer","cat":"mine","pid":1,"tid":"io","ts":1,"args":{"n":1,"none":null,"deep":{"a":[1,"b"]}}},
 	{"ph":"s","name":"f","cat":"f","id":"0x1","pid":1,"tid":"io","ts":2},
 	{"ph":"E","pid":1,"tid":"io","ts":0.3001e1},
 	{"ph":"X","name":"later","pid":"other","tid":2,"ts":"4","dur":1},

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -70,7 +71,7 @@ func eachFile(t *testing.T, dir string, patterns []string, test func(t *testing.
 		require.NoError(t, err)
 		require.NotEmpty(t, paths, pattern)
 		for _, path := range paths {
-			t.Run(path[len(dir)+1:], func(t *testing.T) {
+			t.Run(strings.TrimPrefix(path, filepath.Dir(dir)+"/"), func(t *testing.T) {
 				t.Parallel()
 				test(t, path)
 			})

@@ -86,7 +86,11 @@ func (f *format) annotation(b buffer, p *timeline.Piece, arg *event.Arg) buffer 
 	case event.TextArg:
 		b = b.bytes(wire.StringValue, arg.Text)
 	case event.JSONArg:
-		b = b.bytes(wire.JSONValue, arg.Text)
+		if string(arg.Text) == "null" { // as JSON, it crashes Perfetto v55
+			b = b.bytes(wire.StringValue, arg.Text)
+		} else {
+			b = b.bytes(wire.JSONValue, arg.Text)
+		}
 	}
 	return b.close(at)
 }

@@ -131,6 +131,7 @@ func (r *perfettoReader) value(a *pb.DebugAnnotation) string {
 		}
 		return "[" + strings.Join(list, ",") + "]"
 	}
+	r.check(a.GetLegacyJsonValue() != "null", "an argument would crash Perfetto v55")
 	return a.GetStringValue() + a.GetLegacyJsonValue()
 }
 
