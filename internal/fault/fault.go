@@ -55,3 +55,9 @@ func Brokenf(format string, args ...any) error { return Broken(fmt.Sprintf(forma
 
 // Salvageable points out that a file with this fault can still be read in part.
 func Salvageable(err error) error { return fmt.Errorf("%w; --salvage keeps what is readable", err) }
+
+// IsBroken reports whether a Broken is within err.
+func IsBroken(err error) bool {
+	_, ok := errors.AsType[Broken](err)
+	return ok
+}

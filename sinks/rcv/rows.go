@@ -66,11 +66,11 @@ func (c *cursor) next() { c.row, c.tail = c.rows.Next() }
 
 // words are the interned names that the thread trace source uses.
 type words struct {
-	kernel, recorded, startLag, endLag, atStart, atEnd event.StringID
-	record, value, flags, wgp, index                   event.StringID
-	onlyStart, onlyEnd, neither                        event.StringID
-	otherSIMD, shaderData, hardwareEvent, sample       event.StringID
-	classes, states                                    *memo.Memo[event.StringID, int64]
+	wave, kernel, recorded, startLag, endLag, atStart, atEnd event.StringID
+	record, value, flags, wgp, index                         event.StringID
+	onlyStart, onlyEnd, neither                              event.StringID
+	otherSIMD, shaderData, hardwareEvent, sample             event.StringID
+	classes, states                                          *memo.Memo[event.StringID, int64]
 }
 
 func newWords(t *event.Trace) words {
@@ -79,7 +79,7 @@ func newWords(t *event.Trace) words {
 		return memo.New(func(id event.StringID) int64 { return dialect.Number(names, t.Strings[id]) })
 	}
 	return words{
-		k(dialect.KernelID), k(dialect.Recorded), k(dialect.StartRecordLag), k(dialect.EndRecordLag), k(dialect.AtStart), k(dialect.AtEnd),
+		k(dialect.Wave), k(dialect.KernelID), k(dialect.Recorded), k(dialect.StartRecordLag), k(dialect.EndRecordLag), k(dialect.AtStart), k(dialect.AtEnd),
 		k(dialect.Record), k(dialect.Value), k(dialect.Flags), k(dialect.WGP), k(dialect.CounterIndex),
 		k(dialect.OnlyStart), k(dialect.OnlyEnd), k(dialect.Neither),
 		k(dialect.OtherSIMD), k(dialect.ShaderData), k(dialect.HardwareEvent), k(dialect.CounterSample),
@@ -153,7 +153,7 @@ func (s *sink) gatherState(r row, wave, state, cycles int64) {
 
 func (s *sink) gatherWave(p *part, r row, e *event.Event, args event.Args) {
 	w, end := &s.words, r.time+e.Duration()
-	if wave := find(args, s.trace.Intern(dialect.Wave)); wave.Key != 0 {
+	if wave := find(args, w.wave); wave.Key != 0 {
 		bounds := r
 		bounds.file, bounds.values = uint32(wave.Int*waveLists+boundsList), [4]int64{end}
 		s.put(bounds, nil)

@@ -4,6 +4,9 @@
 package att
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -28,6 +31,7 @@ type dispatch struct {
 // emit emits the capture as the recorder's current input.
 func (c *capture) emit(env *input.Env, rec *event.Recorder) error {
 	rec.Input.ThreadTrace, rec.Input.EmptyHint = c.tables, emptyHint
+	slices.SortStableFunc(c.waves, func(a, b waveRef) int { return cmp.Or(compareUnits(a.Unit, b.Unit), cmp.Compare(a.begin, b.begin)) })
 	d := &dispatch{capture: c, Recorder: rec, env: env, keys: newKeys(rec.Trace), code: newCode(rec.Trace, c.tables)}
 	units, err := d.survey()
 	if err != nil {

@@ -80,8 +80,8 @@ func (d *decoded) readOptional(name string, parse func(*jsonscan.Scanner)) error
 }
 
 func (d *decoded) broken(err error) error {
-	switch _, isBroken := errors.AsType[fault.Broken](err); {
-	case !isBroken:
+	switch {
+	case !fault.IsBroken(err):
 		return err
 	case !d.env.Salvage:
 		return fault.Salvageable(err)

@@ -41,7 +41,6 @@ func (d *decoded) readTables() error {
 			}
 		}
 	}
-	slices.SortStableFunc(d.waves, func(a, b waveRef) int { return cmp.Or(compareUnits(a.Unit, b.Unit), cmp.Compare(a.begin, b.begin)) })
 
 	readCode := d.readOptional
 	if len(d.waves) > 0 {

@@ -36,9 +36,7 @@ func (d *dispatch) survey() ([]event.Unit, error) {
 		}
 		votes[computeUnit(o.Engine, o.CU)] += vote
 	})
-	units := slices.SortedFunc(maps.Keys(votes), func(a, b event.Unit) int {
-		return cmp.Or(cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.CU, b.CU))
-	})
+	units := slices.SortedFunc(maps.Keys(votes), compareUnits)
 	d.tracedCU = map[int]int{}
 	for _, u := range units {
 		if votes[u] > votes[computeUnit(u.Engine, d.tracedCU[u.Engine])] {
@@ -52,7 +50,8 @@ func (d *dispatch) survey() ([]event.Unit, error) {
 type pairing struct {
 	*dispatch
 	running  map[event.Unit]*occupancy
-	numbers  map[startKey]int // of the traced waves that are still to be emitted
+	numbers  map[startKey]int // of the traced waves
+	matched  []bool           // by number: the wave has been emitted
 	changes  *spill.Sorter[change]
 	unclosed int64
 }
@@ -65,23 +64,22 @@ type change struct {
 
 // emitOccupancy emits every wave, and the number of resident waves over time.
 func (d *dispatch) emitOccupancy() error {
-	p := &pairing{dispatch: d, running: map[event.Unit]*occupancy{}, numbers: map[startKey]int{}}
+	p := &pairing{dispatch: d, running: map[event.Unit]*occupancy{}, numbers: map[startKey]int{}, matched: make([]bool, len(d.traced))}
 	p.changes = spill.New(d.env.Budget, func(c *change) spill.Key { return spill.Key{Hi: spill.Signed(c.time)} })
 	defer p.changes.Close()
 	for number, w := range d.traced {
 		p.numbers[startKey{w.Unit, w.begin >> 3}] = number
 	}
-	matched := make([]bool, len(d.traced))
-	if err := d.eachOccupancy(func(o *occupancy) { p.take(o, matched) }); err != nil {
+	if err := d.eachOccupancy(p.take); err != nil {
 		return err
 	}
 	for _, unit := range slices.SortedFunc(maps.Keys(p.running), compareUnits) {
 		if start := p.running[unit]; start.start {
-			p.emitWave(start, nil, start.time, matched)
+			p.emitWave(start, nil, start.time)
 		}
 	}
 	for number, w := range d.traced {
-		if !matched[number] {
+		if !p.matched[number] {
 			d.Args.Int(d.keys.wave, int64(number))
 			d.Args.Name(d.Intern(dialect.Recorded), d.Intern(dialect.Neither))
 			d.emitSlice(event.Event{Kind: event.Wave, Track: d.rows.slot(w.Unit, waveRow), Name: d.Intern("wave")}, w.Engine, w.begin, w.end)
@@ -97,7 +95,7 @@ func compareUnits(a, b event.Unit) int {
 	return cmp.Or(cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.CU, b.CU), cmp.Compare(a.SIMD, b.SIMD), cmp.Compare(a.Slot, b.Slot))
 }
 
-func (p *pairing) take(o *occupancy, matched []bool) {
+func (p *pairing) take(o *occupancy) {
 	held := p.running[o.Unit]
 	if held == nil {
 		held = new(occupancy)
@@ -105,17 +103,17 @@ func (p *pairing) take(o *occupancy, matched []bool) {
 	}
 	switch {
 	case held.start && o.start:
-		p.emitWave(held, nil, o.time, matched)
+		p.emitWave(held, nil, o.time)
 	case held.start:
-		p.emitWave(held, o, o.time, matched)
+		p.emitWave(held, o, o.time)
 	case !o.start:
-		p.emitWave(nil, o, o.time, matched)
+		p.emitWave(nil, o, o.time)
 	}
 	*held = occupancy{o.Unit, o.time, o.kernel, o.start, append(held.more[:0], o.more...)}
 }
 
 // emitWave emits the wave between two records, of which one may be missing.
-func (p *pairing) emitWave(start, end *occupancy, until int64, matched []bool) {
+func (p *pairing) emitWave(start, end *occupancy, until int64) {
 	known := cmp.Or(start, end)
 	e := event.Event{Kind: event.Wave, Track: p.rows.slot(known.Unit, waveRow), Name: p.Intern(p.kernelName(known.kernel))}
 	from, to := known.time, until
@@ -131,7 +129,7 @@ func (p *pairing) emitWave(start, end *occupancy, until int64, matched []bool) {
 	} else if len(end.more) > 0 {
 		p.Args.JSON(p.Intern(dialect.AtEnd), end.more)
 	}
-	if number, traced := p.numbers[startKey{known.Unit, from >> 3}]; traced && start != nil && !matched[number] {
+	if number, traced := p.numbers[startKey{known.Unit, from >> 3}]; traced && start != nil && !p.matched[number] {
 		w := &p.traced[number]
 		if p.Args.Int(p.keys.wave, int64(number)); from != w.begin {
 			p.Args.Int(p.Intern(dialect.StartRecordLag), from-w.begin)
@@ -139,7 +137,7 @@ func (p *pairing) emitWave(start, end *occupancy, until int64, matched []bool) {
 		if end != nil && to != w.end {
 			p.Args.Int(p.Intern(dialect.EndRecordLag), to-w.end)
 		}
-		from, to, matched[number] = w.begin, w.end, true
+		from, to, p.matched[number] = w.begin, w.end, true
 	}
 	p.emitSlice(e, known.Engine, from, to)
 

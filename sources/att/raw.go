@@ -1,7 +1,6 @@
 package att
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -71,7 +70,6 @@ func (set *rawSet) read(env *input.Env, rec *event.Recorder) error {
 	}
 	r.tables.Family = familyOf(r.tables.Generation)
 	r.programs.list(rec.Trace, r.tables)
-	slices.SortStableFunc(r.waves, func(a, b waveRef) int { return cmp.Or(compareUnits(a.Unit, b.Unit), cmp.Compare(a.begin, b.begin)) })
 	return r.emit(env, rec)
 }
 

@@ -228,7 +228,7 @@ func (r *reader) decompress(p *packet) error {
 	if err := input.CheckExpansion(r.packed, r.unpacked); err != nil {
 		return err
 	}
-	if err = r.readPackets(bytes.NewReader(content), 1); errors.As(err, new(fault.Broken)) {
+	if err = r.readPackets(bytes.NewReader(content), 1); fault.IsBroken(err) {
 		return errMalformed // its position means nothing in the file
 	}
 	return err

@@ -2,7 +2,6 @@ package rocprof
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"strconv"
 
@@ -42,7 +41,7 @@ func readJSON(f *input.File, rec *event.Recorder) error {
 	defer file.close()
 	var broken error
 	for again := true; again; {
-		if broken = file.pass(); broken != nil && (!f.Salvage || !isBroken(broken)) {
+		if broken = file.pass(); broken != nil && (!f.Salvage || !fault.IsBroken(broken)) {
 			return f.Broken(rec.Input, broken)
 		}
 		again = false
@@ -62,11 +61,6 @@ func readJSON(f *input.File, rec *event.Recorder) error {
 	}
 	rec.Input.Skip("thread trace files, which are converted by themselves", int64(threadTraces))
 	return f.Broken(rec.Input, broken)
-}
-
-func isBroken(err error) bool {
-	_, ok := errors.AsType[fault.Broken](err)
-	return ok
 }
 
 type jsonFile struct {

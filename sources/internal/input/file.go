@@ -156,7 +156,7 @@ func (f *File) readHead() error {
 // Broken takes a fault that ends the reading of a file. It returns the error for
 // the user or, when salvaging, notes what is lost and returns nil.
 func (f *File) Broken(in *event.Input, err error) error {
-	if _, broken := errors.AsType[fault.Broken](err); !broken {
+	if !fault.IsBroken(err) {
 		return err
 	}
 	if !f.Salvage {

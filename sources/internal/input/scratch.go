@@ -2,7 +2,6 @@ package input
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"os"
 
@@ -70,7 +69,7 @@ func (f *File) Path() (string, error) {
 	}
 	defer r.Close()
 	path, err := f.Spool(r)
-	if _, isBroken := errors.AsType[fault.Broken](err); isBroken && !f.Salvage {
+	if isBroken := fault.IsBroken(err); isBroken && !f.Salvage {
 		return "", fault.Salvageable(err)
 	} else if err != nil && !isBroken { // else the content will be found cut in its turn
 		return "", err

@@ -9,7 +9,6 @@ import (
 	"github.com/traceconvert/trace-convert/internal/fault"
 	_ "github.com/traceconvert/trace-convert/sources/internal/sqlite/needscgo" // fails first, and clearly
 
-	"errors"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -40,7 +39,7 @@ type DB struct {
 // Open opens the database at path. It ignores any journal beside the file.
 func Open(path string) (*DB, error) {
 	err := checkLength(path)
-	if _, isCut := errors.AsType[fault.Broken](err); isCut {
+	if fault.IsBroken(err) {
 		return nil, fault.Salvageable(err)
 	} else if err != nil {
 		return nil, err

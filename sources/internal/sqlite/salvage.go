@@ -17,7 +17,7 @@ import (
 // row that SQLite can still reach, and [DB.Account] says what they could not.
 func Salvage(path string) (*DB, error) {
 	cut := checkLength(path)
-	if _, isCut := errors.AsType[fault.Broken](cut); cut != nil && !isCut {
+	if cut != nil && !fault.IsBroken(cut) {
 		return nil, cut
 	}
 	return open(path, &damage{cut: cut})
