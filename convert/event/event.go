@@ -23,6 +23,7 @@ type Event struct {
 	// category for the kind Other. It may be empty.
 	Domain StringID
 	Kind   Kind
+	Class  Class
 	Flags  Flags
 }
 
@@ -58,51 +59,9 @@ const (
 	// Unselected is an event that the selection leaves out. Only a sink that asks
 	// for context receives these.
 	Unselected
+	// PCSample is a sample of a GPU's program counter, as opposed to one of a host's stack.
+	PCSample
 )
 
 // Has reports whether any of the flags in mask is set.
 func (f Flags) Has(mask Flags) bool { return f&mask != 0 }
-
-// An Arrow is one end of a link between two events, such as a call and a kernel
-// that it launched. Each end describes the event at the other end, so that no
-// later stage has to look that event up.
-type Arrow struct {
-	// ID is the same at both ends, and differs from that of every other arrow.
-	// A source gets it from [Recorder.NewArrowID].
-	ID uint64
-	// Start, End, Track, Name and Kind are those of the event at the other end.
-	Start, End int64
-	Track      TrackID
-	Name       StringID
-	Kind       Kind
-	// Out is true at the end where the arrow starts.
-	Out bool
-	// Unselected says that the selection leaves out the event at the other end.
-	// Such an arrow must not be drawn.
-	Unselected bool
-	// Unclosed says that the event at the other end runs to the end of its input.
-	Unclosed bool
-}
-
-// ArrowTo returns the end of arrow id that an event holds to point at e.
-func ArrowTo(e *Event, id uint64) Arrow {
-	a := ArrowFrom(e, id)
-	a.Out = true
-	return a
-}
-
-// ArrowFrom returns the end of arrow id that an event holds when e points at it.
-func ArrowFrom(e *Event, id uint64) Arrow {
-	return Arrow{ID: id, Start: e.Start, End: e.End, Track: e.Track, Name: e.Name, Kind: e.Kind, Unclosed: e.Flags.Has(Unclosed)}
-}
-
-// Launcher returns, among the arrows of a GPU operation, the one from the host
-// event that started it, or nil.
-func Launcher(arrows []Arrow) *Arrow {
-	for i := range arrows {
-		if a := &arrows[i]; !a.Out && a.Kind.CanLaunch() {
-			return a
-		}
-	}
-	return nil
-}

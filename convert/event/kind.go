@@ -24,23 +24,75 @@ const (
 	Counter                 // a value that holds until the next on its track
 )
 
-var kindNames = [...]string{
-	Range: "range", GPURange: "gpu_range", Other: "other", API: "api", Sync: "sync", Overhead: "overhead",
-	Graph: "graph", Kernel: "kernel", Memcpy: "memcpy", Memset: "memset", Migration: "migration",
-	Wave: "wave", WaveState: "wave_state", Instruction: "instruction", Sample: "sample", Counter: "counter",
+// kindTraits is all that the program knows about a kind. Nothing compares kinds by
+// their numbers, so a new kind is a constant and a row of the table.
+type kindTraits struct {
+	kind        Kind
+	word        string
+	isRange     bool
+	canLaunch   bool
+	isOperation bool
+	movesData   bool
+}
+
+// kindTable lists the kinds in the order of their delivery.
+var kindTable = []kindTraits{
+	{kind: Range, word: "range", isRange: true, canLaunch: true},
+	{kind: GPURange, word: "gpu_range", isRange: true},
+	{kind: Other, word: "other"},
+	{kind: API, word: "api", canLaunch: true},
+	{kind: Sync, word: "sync"},
+	{kind: Overhead, word: "overhead"},
+	{kind: Graph, word: "graph", isOperation: true, movesData: true},
+	{kind: Kernel, word: "kernel", isOperation: true, movesData: true},
+	{kind: Memcpy, word: "memcpy", isOperation: true, movesData: true},
+	{kind: Memset, word: "memset", isOperation: true, movesData: true},
+	{kind: Migration, word: "migration", movesData: true},
+	{kind: Wave, word: "wave"},
+	{kind: WaveState, word: "wave_state"},
+	{kind: Instruction, word: "instruction"},
+	{kind: Sample, word: "sample"},
+	{kind: Counter, word: "counter"},
+}
+
+// traitsOf is the table by kind. A number that is no kind has no traits.
+var traitsOf = func() (byKind [256]kindTraits) {
+	for _, traits := range kindTable {
+		byKind[traits.kind] = traits
+	}
+	return byKind
+}()
+
+// Kinds returns all kinds, in the order in which events with equal times are delivered.
+func Kinds() []Kind {
+	kinds := make([]Kind, len(kindTable))
+	for i, traits := range kindTable {
+		kinds[i] = traits.kind
+	}
+	return kinds
 }
 
 // String returns the kind's word in flags, statistics and Perfetto's categories.
 func (k Kind) String() string {
-	if int(k) < len(kindNames) {
-		return kindNames[k]
+	if word := traitsOf[k].word; word != "" {
+		return word
 	}
-	return kindNames[Other]
+	return traitsOf[Other].word
 }
 
 // IsOperation reports whether the kind is GPU work that a call can start.
-func (k Kind) IsOperation() bool { return k >= Graph && k <= Memset }
+func (k Kind) IsOperation() bool { return traitsOf[k].isOperation }
 
 // CanLaunch reports whether GPU work can be credited to an event of this kind.
 // Ranges can: a profiler that traces no calls names the enclosing range instead.
-func (k Kind) CanLaunch() bool { return k == API || k == Range }
+func (k Kind) CanLaunch() bool { return traitsOf[k].canLaunch }
+
+// IsRange reports whether the kind is a range, on the host or projected onto a GPU.
+func (k Kind) IsRange() bool { return traitsOf[k].isRange }
+
+// MovesData reports whether an event of this kind that has a size also has a bandwidth.
+func (k Kind) MovesData() bool { return traitsOf[k].movesData }
+
+// A Class is a second word beside the kind, which divides its events further. Kinds
+// keep their members, since scripts select by them. Zero is no class.
+type Class uint8

@@ -33,6 +33,26 @@ func (t *Trace) InternBytes(b []byte) StringID {
 	return t.Intern(string(b))
 }
 
+// InternDetailed returns the id of the name "base (detail)", or of base if detail is
+// empty, and notes its base. Statistics sum copies and fills by their base, as in
+// "Memcpy HtoD (Pinned -> Device)".
+func (t *Trace) InternDetailed(base, detail string) StringID {
+	if detail == "" {
+		return t.Intern(base)
+	}
+	id := t.Intern(base + " (" + detail + ")")
+	t.baseNames[id] = t.Intern(base)
+	return id
+}
+
+// BaseName returns a name without the detail that [Trace.InternDetailed] gave it.
+func (t *Trace) BaseName(name StringID) StringID {
+	if base, ok := t.baseNames[name]; ok {
+		return base
+	}
+	return name
+}
+
 const replacement = "\uFFFD"
 
 func clean(s string) string {

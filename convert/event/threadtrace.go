@@ -41,6 +41,7 @@ type CodeRow struct {
 	Text                StringID
 	Source              StringID // "path:line", or several from the innermost outwards, joined by " -> "
 	CodeObject, Address int64
+	IsLabel             bool
 
 	// Issued and Stalled count PC samples. Stalls divides the latter by reason.
 	Issued, Stalled int64

@@ -27,6 +27,7 @@ type Trace struct {
 	Notes []string
 
 	stringIDs map[string]StringID
+	baseNames map[StringID]StringID
 	groupIDs  map[groupKey]GroupID
 	trackIDs  map[trackKey]TrackID
 }
@@ -37,6 +38,7 @@ func NewTrace() *Trace {
 		Strings:   []string{""},
 		Groups:    []Group{{Device: NoDevice}},
 		stringIDs: map[string]StringID{"": 0},
+		baseNames: map[StringID]StringID{},
 		groupIDs:  map[groupKey]GroupID{},
 		trackIDs:  map[trackKey]TrackID{},
 	}

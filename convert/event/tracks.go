@@ -70,6 +70,8 @@ type Track struct {
 	Row TrackID
 	// Unit is the hardware that a track of a thread trace shows, and otherwise nil.
 	Unit *Unit
+	// Pipe is the pipe of that hardware that the track shows, such as "VALU", if it shows one.
+	Pipe string
 }
 
 type groupKey struct {

@@ -3,7 +3,11 @@
 // profiler does.
 package dialect
 
-import "github.com/traceconvert/trace-convert/convert/event"
+import (
+	"strings"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+)
 
 // The arguments that timelines derive from an event's fields and arrows.
 const (
@@ -42,6 +46,17 @@ func ChromeCategory(k event.Kind) string {
 		return cat
 	}
 	return k.String()
+}
+
+// CutCopyName splits the name of a copy or a fill, such as "Memcpy HtoD (Pinned -> Device)",
+// into what stands before the brackets and within them.
+func CutCopyName(name string) (base, detail string, ok bool) {
+	if !strings.HasPrefix(name, "Memcpy ") && !strings.HasPrefix(name, "Memset ") {
+		return "", "", false
+	}
+	base, detail, _ = strings.Cut(name, " (")
+	detail, ok = strings.CutSuffix(detail, ")")
+	return base, detail, ok
 }
 
 // FileList is the file in which a directory of ours lists the others.

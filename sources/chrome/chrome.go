@@ -3,38 +3,11 @@
 package chrome
 
 import (
-	"bytes"
-
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
-
-// isTrace reports whether a file is a Chrome trace: an array of events, or an object
-// that has one. Other members can come first and fill the head.
-func isTrace(head []byte) bool {
-	s := jsonscan.Of(head)
-	switch s.Peek() {
-	case '[':
-		return s.Array() && s.Peek() == '{' && bytes.Contains(head, []byte(`"ph"`))
-	case '{':
-		for ok := s.Object(); ok; ok = s.NextKey() {
-			switch string(s.Key()) {
-			case "traceEvents", "displayTimeUnit", "deviceProperties", "distributedInfo", "baseTimeNanoseconds", "stackFrames":
-				return true
-			}
-			s.Skip()
-		}
-	}
-	return false
-}
-
-// isOurs reports whether trace-convert wrote a trace.
-func isOurs(head []byte) bool {
-	return bytes.Contains(head[:min(len(head), 100)], []byte(`"generator":"`+dialect.Generator+`"`))
-}
 
 // readTrace emits the events of a trace.
 func readTrace(f *input.File, rec *event.Recorder) error {

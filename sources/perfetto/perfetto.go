@@ -29,34 +29,6 @@ const (
 	maxPacket = 64 << 20
 )
 
-// isTrace reports whether a file is a Perfetto trace. The format has no signature, so
-// this looks for well-formed packets that have a sequence id.
-func isTrace(head []byte) bool {
-	sequenced := false
-	for len(head) > 0 && head[0] == packetTag {
-		packet, n := protowire.ConsumeBytes(head[1:])
-		if n < 0 {
-			return sequenced // the head ends within this packet
-		}
-		m := message{rest: packet}
-		for m.next() {
-			sequenced = sequenced || m.field == wire.SequenceID && m.bytes == nil
-		}
-		if m.malformed {
-			return false
-		}
-		head = head[1+n:]
-	}
-	return sequenced && len(head) == 0
-}
-
-// isOurs reports whether trace-convert wrote a trace. Only ours begin by naming the kinds.
-func isOurs(head []byte) bool {
-	const headerSize = 256
-	head = head[:min(len(head), headerSize)]
-	return bytes.Contains(head, []byte(event.GPURange.String())) && bytes.Contains(head, []byte(event.WaveState.String()))
-}
-
 // readTrace emits the events of a trace.
 func readTrace(f *input.File, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{

@@ -81,5 +81,5 @@ func (p *process) emitSample(s *pcSample) {
 		p.Args.Int(p.Intern("waves"), s.waves)
 	}
 	track := p.row(p.places.Get(s.agent), event.OtherTrack, "PC samples")
-	p.emit(span{start: s.time, end: s.time}, event.Event{Kind: event.Sample, Name: s.instruction, Track: track})
+	p.emit(span{start: s.time, end: s.time}, event.Event{Kind: event.Sample, Flags: event.PCSample, Name: s.instruction, Track: track})
 }

@@ -137,5 +137,5 @@ func (p *process) emitTransfer(t *transfer) {
 }
 
 func (p *process) copyName(words [3]string) event.StringID {
-	return p.Intern(gpu.CopyName(words[0], words[1], words[2]))
+	return gpu.CopyName(p.Trace, words[0], words[1], words[2])
 }

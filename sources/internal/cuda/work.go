@@ -191,10 +191,10 @@ func (e *Emitter) MemoryKind(kind sqlite.NullInt) string {
 
 func (e *Emitter) nameCopy(k copyKey) copyNames {
 	direction, from, to := Label(directions, k.direction, "Kind"), e.MemoryKind(k.from), e.MemoryKind(k.to)
-	return copyNames{e.Intern(gpu.CopyName(direction, from, to)), e.Intern(direction), e.Intern(from), e.Intern(to)}
+	return copyNames{gpu.CopyName(e.Trace, direction, from, to), e.Intern(direction), e.Intern(from), e.Intern(to)}
 }
 
 func (e *Emitter) nameSet(kind sqlite.NullInt) setNames {
 	memory := e.MemoryKind(kind)
-	return setNames{e.Intern("Memset (" + memory + ")"), e.Intern(memory)}
+	return setNames{e.InternDetailed("Memset", memory), e.Intern(memory)}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 )
 
 // Keys are the names of the arguments that several sources write.
@@ -45,11 +46,21 @@ const (
 
 // CopyName returns the name of a copy, such as "Memcpy HtoD (Pinned -> Device)".
 // The kinds of memory may be empty.
-func CopyName(direction, from, to string) string {
+func CopyName(t *event.Trace, direction, from, to string) event.StringID {
 	if from == "" && to == "" {
-		return "Memcpy " + direction
+		return t.Intern("Memcpy " + direction)
 	}
-	return "Memcpy " + direction + " (" + from + " -> " + to + ")"
+	return t.InternDetailed("Memcpy "+direction, from+" -> "+to)
+}
+
+// NoteDetail takes apart the name of a copy or a fill that a file has as one text.
+func NoteDetail(t *event.Trace, name event.StringID) {
+	if t.BaseName(name) != name {
+		return
+	}
+	if base, detail, ok := dialect.CutCopyName(t.Strings[name]); ok {
+		t.InternDetailed(base, detail)
+	}
 }
 
 // Demangle returns a C++ name as it is written, or the name itself if it is not

@@ -92,6 +92,9 @@ func (m *meaning) event(s *slice) event.Event {
 	if e.Kind == event.Kernel {
 		e.Kind = operationKind(name)
 	}
+	if e.Kind == event.Memcpy || e.Kind == event.Memset {
+		gpu.NoteDetail(m.rec.Trace, e.Name)
+	}
 	if e.Kind == event.Range && e.Start == e.End && !s.unclosed {
 		e.Flags |= event.Mark
 	}
