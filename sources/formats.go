@@ -35,7 +35,7 @@ func recognise(f *input.File) (*format.Profile, error) {
 		for _, form := range table.Files {
 			if form.Is(f.Head) {
 				p.Fidelity, p.Refusal = form.Fidelity, form.Refusal
-				p.Read = func(rec *event.Recorder) error { return form.Read(f, rec) }
+				p.Read = func(_ *input.Env, rec *event.Recorder) error { return form.Read(f, rec) }
 				if form.PID != nil {
 					p.PID = form.PID(f.Head)
 				}
@@ -56,7 +56,7 @@ func recogniseDatabase(f *input.File, p *format.Profile) error {
 		for _, form := range table.Databases {
 			if form.Is(db) {
 				p.Fidelity, p.Refusal = format.InDatabase, form.Refusal
-				p.Read = func(rec *event.Recorder) error { return readDatabase(f, form, rec) }
+				p.Read = func(_ *input.Env, rec *event.Recorder) error { return readDatabase(f, form, rec) }
 				if form.PID != nil {
 					p.PID = form.PID(db)
 				}

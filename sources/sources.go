@@ -38,7 +38,7 @@ type Options struct {
 // RecordedClock is the ShaderClock that a thread trace has recorded for itself.
 const RecordedClock = -1
 
-// sortMemory is for the little that sources sort themselves.
+// sortMemory is the budget of a source that is read through Read, and so is given none.
 const sortMemory = 16 << 20
 
 // Open returns the source for a file, or for the profiles in a folder. A file may
@@ -46,7 +46,7 @@ const sortMemory = 16 << 20
 // the source's whole life. Inputs are never modified.
 func Open(ctx context.Context, path string, opts Options) (convert.Source, error) {
 	s := &source{env: &input.Env{
-		Context: ctx, TempDir: opts.TempDir, Budget: spill.NewBudget(sortMemory, opts.TempDir), ByQueue: opts.ByQueue, Salvage: opts.Salvage,
+		Context: ctx, TempDir: opts.TempDir, ByQueue: opts.ByQueue, Salvage: opts.Salvage,
 		ShaderClock: opts.ShaderClock, Decoder: opts.Decoder,
 	}}
 	open := s.openFile
@@ -97,22 +97,50 @@ func (s *source) openFile(path string) error {
 	return fault.In(f.Name, err)
 }
 
-func (s *source) Read(rec *event.Recorder) error {
-	rec.Notes = append(rec.Notes, s.notes...)
-	defer func() { s.env.Budget = nil }() // its buffers, as there may be hundreds of sources
-	for _, p := range s.profiles {
-		err := p.Read(rec)
-		for _, f := range p.Files {
-			f.Close()
+// Inputs returns a function for each profile, in order, which reads it. They share
+// nothing but the budget, so they can run side by side, each with its own Recorder.
+func (s *source) Inputs(budget *spill.Budget) []func(*event.Recorder) error {
+	inputs := make([]func(*event.Recorder) error, len(s.profiles))
+	for i, p := range s.profiles {
+		inputs[i] = func(rec *event.Recorder) error {
+			if i == 0 {
+				rec.Notes = append(rec.Notes, s.notes...)
+			}
+			return s.readProfile(p, budget, rec)
 		}
-		// A folder may hold other processes, or the thread trace itself.
-		if errors.Is(err, format.ErrOnlyThreadTrace) && len(s.profiles) > 1 {
-			rec.Input.EmptyHint = "it only lists the files of a thread trace"
-		} else if err != nil {
-			return fault.In(p.Name, err)
+	}
+	return inputs
+}
+
+// Read reads the profiles in turn.
+func (s *source) Read(rec *event.Recorder) error {
+	for _, read := range s.Inputs(spill.NewBudget(sortMemory, s.env.TempDir)) {
+		if err := read(rec); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (s *source) readProfile(p *format.Profile, budget *spill.Budget, rec *event.Recorder) error {
+	env := *s.env
+	env.Budget = budget
+	for _, f := range p.Files {
+		f.Env = &env
+	}
+	defer func() {
+		for _, f := range p.Files {
+			f.Close()
+			f.Env = s.env // lets go of the budget's buffers
+		}
+	}()
+	err := p.Read(&env, rec)
+	// A folder may hold other processes, or the thread trace itself.
+	if errors.Is(err, format.ErrOnlyThreadTrace) && len(s.profiles) > 1 {
+		rec.Input.EmptyHint = "it only lists the files of a thread trace"
+		return nil
+	}
+	return fault.In(p.Name, err)
 }
 
 // IsViewable reports whether viewers open the input as it is.

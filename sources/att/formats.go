@@ -21,7 +21,7 @@ var Formats = format.ThreadTraces{Decoded: decodedProfile, IsRaw: isRaw, Raw: ra
 // manifestName is the file by which a decoded directory is known.
 const manifestName = "filenames.json"
 
-func decodedProfile(env *input.Env, dir string) *format.Profile {
+func decodedProfile(_ *input.Env, dir string) *format.Profile {
 	if filepath.Base(dir) == manifestName {
 		dir = filepath.Dir(dir)
 	}
@@ -29,7 +29,7 @@ func decodedProfile(env *input.Env, dir string) *format.Profile {
 		return nil
 	}
 	p := &format.Profile{Name: dir, Fidelity: format.Complete, IsThreadTrace: true}
-	p.Read = func(rec *event.Recorder) error { return readDirectory(env, dir, rec) }
+	p.Read = func(env *input.Env, rec *event.Recorder) error { return readDirectory(env, dir, rec) }
 	for _, folder := range []string{dir, filepath.Dir(dir)} {
 		if _, err := os.Lstat(filepath.Join(folder, dialect.FileList)); err == nil {
 			p.Fidelity = format.Derived
@@ -41,9 +41,9 @@ func decodedProfile(env *input.Env, dir string) *format.Profile {
 // isRaw goes by the name, since only some GPUs' raw files have a signature.
 func isRaw(path string) bool { return strings.HasSuffix(path, ".att") }
 
-func rawProfiles(env *input.Env, paths []string) (list []*format.Profile) {
+func rawProfiles(_ *input.Env, paths []string) (list []*format.Profile) {
 	for _, set := range groupRaw(paths) {
-		read := func(rec *event.Recorder) error { return set.read(env, rec) }
+		read := func(env *input.Env, rec *event.Recorder) error { return set.read(env, rec) }
 		list = append(list, &format.Profile{Name: set.Name, Read: read, Fidelity: format.Packed, IsThreadTrace: true})
 	}
 	return list

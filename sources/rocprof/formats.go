@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 
+	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -32,7 +33,8 @@ func refuseEditedCSV(head []byte) error {
 
 func csvProfiles(files []*input.File) (list []*format.Profile) {
 	for _, set := range groupCSV(files) {
-		list = append(list, &format.Profile{Name: set.Name(), Files: set.Files, Read: set.Read, Stem: set.Prefix, PID: set.PID, Fidelity: format.Partial})
+		read := func(_ *input.Env, rec *event.Recorder) error { return set.Read(rec) }
+		list = append(list, &format.Profile{Name: set.Name(), Files: set.Files, Read: read, Stem: set.Prefix, PID: set.PID, Fidelity: format.Partial})
 	}
 	return list
 }

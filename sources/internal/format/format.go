@@ -71,7 +71,7 @@ type ThreadTraces struct {
 type Profile struct {
 	Name    string
 	Files   []*input.File
-	Read    func(*event.Recorder) error
+	Read    func(*input.Env, *event.Recorder) error
 	Refusal error
 
 	// These tell whether two profiles in a folder are forms of the same.
