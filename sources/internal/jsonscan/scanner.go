@@ -26,11 +26,11 @@ const (
 // A Scanner reads one JSON text. Any bytes that it returns are valid until the
 // next call.
 type Scanner struct {
-	r   io.Reader
-	buf []byte
-	pos int
-	end error // why r gives no more
-	err error
+	source source
+	buf    []byte
+	pos    int
+	end    error // why nothing follows buf
+	err    error
 
 	offset int64 // of buf in the text
 	lines  int64 // the line breaks passed
@@ -42,11 +42,11 @@ type Scanner struct {
 }
 
 // New returns a scanner of r.
-func New(r io.Reader) *Scanner { return &Scanner{r: r, buf: make([]byte, 0, 128<<10)} }
+func New(r io.Reader) *Scanner { return NewSized(r, 128<<10) }
 
 // NewSized is New for one of many texts, most of them small, of about this size.
 func NewSized(r io.Reader, size int64) *Scanner {
-	return &Scanner{r: r, buf: make([]byte, 0, min(size+1<<10, 128<<10))}
+	return &Scanner{source: source{reader: r}, buf: make([]byte, 0, min(size+1<<10, 128<<10))}
 }
 
 // Of returns a scanner of a text in memory.
@@ -62,12 +62,30 @@ func (s *Scanner) Stop(err error) {
 	}
 }
 
+// errChunkEnds is the end of a chunk's text, which is not the end of the file.
+var errChunkEnds = errors.New("the chunk ends")
+
+// position returns how much of the text has been read.
+func (s *Scanner) position() int64 { return s.offset + int64(s.pos) }
+
+// lookAhead returns the n bytes at the position, or all that are left.
+func (s *Scanner) lookAhead(n int) []byte {
+	for len(s.buf)-s.pos < n {
+		if !s.more() {
+			return s.buf[s.pos:]
+		}
+	}
+	return s.buf[s.pos : s.pos+n]
+}
+
 // Expected stops the scan because something else is at its position.
 func (s *Scanner) Expected(what string) {
-	where := "line " + human.Count(s.lines+1) + ", byte " + human.Count(s.offset+int64(s.pos))
+	const shownBytes = 12
+	found := s.lookAhead(shownBytes)
+	where := "line " + human.Count(s.lines+1) + ", byte " + human.Count(s.position())
 	switch {
-	case s.pos < len(s.buf):
-		s.Stop(fault.Brokenf("the JSON is malformed at %s: expected %s, found %q", where, what, s.buf[s.pos:min(s.pos+12, len(s.buf))]))
+	case len(found) > 0:
+		s.Stop(fault.Brokenf("the JSON is malformed at %s: expected %s, found %q", where, what, found))
 	case errors.Is(s.end, io.EOF):
 		s.Stop(fault.Brokenf("the JSON is cut short at %s", where))
 	default:
@@ -90,11 +108,7 @@ func (s *Scanner) more() bool {
 	}
 	s.offset += int64(s.pos)
 	s.buf, s.pos = append(s.buf[:0], kept...), 0
-	for s.end == nil && len(s.buf) < cap(s.buf) {
-		var n int
-		n, s.end = s.r.Read(s.buf[len(s.buf):cap(s.buf)])
-		s.buf = s.buf[:len(s.buf)+n]
-	}
+	s.buf, s.end = s.source.fill(s.buf, cap(s.buf))
 	return len(s.buf) > len(kept)
 }
 
@@ -151,7 +165,7 @@ func (s *Scanner) enter(bracket byte, what string) bool {
 	case c != bracket:
 		s.Expected(what)
 	case s.depth == maxDepth:
-		s.Stop(fault.Brokenf("the JSON nests more than %d deep at byte %s", maxDepth, human.Count(s.offset+int64(s.pos))))
+		s.Stop(fault.Brokenf("the JSON nests more than %d deep at byte %s", maxDepth, human.Count(s.position())))
 	default:
 		s.pos++
 		s.depth++

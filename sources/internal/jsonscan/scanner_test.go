@@ -18,7 +18,7 @@ func FuzzScanner(f *testing.F) {
 	f.Add([]byte(` {"a":[1,-2.5e3,true,null,{}],"b\u00e9\n":"\ud83d\ude00\\"} `))
 	f.Add([]byte(`[NaN,"\x",01`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		s := &Scanner{r: iotest.OneByteReader(bytes.NewReader(text)), buf: make([]byte, 0, 1)}
+		s := &Scanner{source: source{reader: iotest.OneByteReader(bytes.NewReader(text))}, buf: make([]byte, 0, 1)}
 		whole, skipped := Of(text), Of(text)
 		got, atOnce := jsontext.Value(s.AppendValue(nil)), whole.AppendValue(nil)
 		skipped.Skip()
