@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/klauspost/compress/zlib"
@@ -171,6 +172,10 @@ func (r *reader) packet(data []byte, depth int) error {
 		return nil
 	case !known:
 		r.Input.Lose("track events with no timestamp or an unknown clock", 1)
+		return nil
+	case time < 0 && p.time > math.MaxInt64:
+		// A writer subtracted from an unsigned time. Such a sample would become the origin.
+		r.Input.Lose("track events with a timestamp that has wrapped", 1)
 		return nil
 	}
 	return r.event(s, time, p.event)
