@@ -1,6 +1,9 @@
 // Command generate writes a synthetic profile of a training loop.
 //
 //	go run ./golden/generate -events 1000000 nvprof big.nvvp
+//	go run ./golden/generate -events 1000000 -ranks 8 pytorch ranks
+//
+// The formats are nvprof, nsys, rocpd, rocprof-json, rocprof-csv, att and pytorch.
 package main
 
 import (
@@ -12,7 +15,8 @@ import (
 
 func main() {
 	training := synth.TrainingFlags(flag.CommandLine)
-	if flag.Parse(); flag.NArg() != 2 {
+	flag.Parse()
+	if flag.NArg() != 2 {
 		log.Fatal("usage: generate [flags] FORMAT PATH")
 	}
 	if err := training.Generate(flag.Arg(0), flag.Arg(1)); err != nil {

@@ -29,17 +29,30 @@ func TrainingFlags(flags *flag.FlagSet) *Training {
 	flags.IntVar(&t.Events, "events", 0, "the number of events; if 0, -steps counts")
 	flags.IntVar(&t.Steps, "steps", 3, "the number of training steps")
 	flags.IntVar(&t.Layers, "layers", 4, "the number of layers")
+	flags.IntVar(&t.Ranks, "ranks", 1, "for pytorch: the number of ranks; more than one make a folder")
 	flags.Uint64Var(&t.Seed, "seed", 0, "picks the jitter")
 	flags.Float64Var(&t.Slower, "slower", 0, "the share by which one kernel is slower")
 	flags.BoolVar(&t.NoRanges, "no-ranges", false, "leave out ranges and marks")
 	return &t
 }
 
-// Generate writes the training run in the named format or, for "att", a thread trace
-// with t.Events instructions.
+// Generate writes the training run in the named format. For "att" it writes a thread trace
+// with t.Events instructions, and for "pytorch" a loop of PyTorch's own, with t.Events
+// records: one file, or a folder of them if t.Ranks is more than 1.
 func (t Training) Generate(format, path string) error {
-	if format == "att" {
+	if t.Ranks > 1 && format != "pytorch" {
+		return fmt.Errorf("the generator for the format %q writes one rank only", format)
+	}
+	switch format {
+	case "att":
 		return WriteThreadTrace(path, cmp.Or(t.Events, 20_000))
+	case "pytorch":
+		loop := PyTorch{Records: t.Events, Steps: t.Steps, Layers: t.Layers, Ranks: t.Ranks, Seed: t.Seed}
+		if t.Ranks > 1 {
+			return loop.WriteRanks(path)
+		}
+		_, err := loop.Write(path)
+		return err
 	}
 	return Write(format, path, t.Run())
 }

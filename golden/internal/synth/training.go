@@ -18,6 +18,8 @@ type Training struct {
 	Slower float64
 	// NoRanges leaves out ranges and marks.
 	NoRanges bool
+	// Ranks is the number of processes, for the format "pytorch".
+	Ranks int
 }
 
 // SlowKernel is the demangled name of the kernel that Training.Slower changes.
