@@ -37,9 +37,10 @@ func newCode(t *event.Trace, tables *event.ThreadTrace) code {
 	c := code{}
 	for i := range tables.Code {
 		text := strings.TrimSpace(t.Strings[tables.Code[i].Text])
+		tables.Code[i].IsLabel = strings.HasPrefix(text, ";")
 		row := &codeRow{
 			CodeRow: &tables.Code[i], memoryUse: memoryUseOf(text, tables.Generation),
-			isLabel: strings.HasPrefix(text, ";"), isMatrix: hasPrefix(text, "v_mfma", "v_smfma", "v_wmma", "v_swmma"),
+			isLabel: tables.Code[i].IsLabel, isMatrix: hasPrefix(text, "v_mfma", "v_smfma", "v_wmma", "v_swmma"),
 		}
 		if c[row.Line] == nil || !row.isLabel {
 			c[row.Line] = row

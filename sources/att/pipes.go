@@ -79,6 +79,7 @@ func (p *pipes) pipe(key pipeKey) *pipe {
 		return found
 	}
 	name, shared := pipeOf(key.class, p.navi)
+	pipeName := name
 	unit, order := engineUnit(key.engine), slices.Index(pipeNames, name)
 	if shared {
 		order += math.MaxInt16
@@ -88,6 +89,7 @@ func (p *pipes) pipe(key pipeKey) *pipe {
 	group := p.rows.group(fmt.Sprintf("Pipes SE%d", key.engine))
 	p.Groups[group].Model = p.Intern(p.rows.unit)
 	track := p.rows.track(group, event.OtherTrack, name, unit, order)
+	p.Tracks[track].Pipe = pipeName
 	at := slices.IndexFunc(p.all, func(known *pipe) bool { return known.track == track })
 	if at < 0 {
 		at, p.all = len(p.all), append(p.all, &pipe{engine: key.engine, track: track})

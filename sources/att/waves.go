@@ -125,7 +125,9 @@ func (d *dispatch) arrowEnds(w *loadedWave, traced *tracedWave) []arrowEnd {
 		if min(from.duration, from.stall, to.duration, to.stall) >= 0 {
 			memory, wait := d.instructionEvent(from, w.rows[l.memory], traced), d.instructionEvent(to, w.rows[l.wait], traced)
 			id := d.NewArrowID()
-			ends = append(ends, arrowEnd{l.memory, event.ArrowTo(&wait, id)}, arrowEnd{l.wait, event.ArrowFrom(&memory, id)})
+			out, in := event.ArrowTo(&wait, id), event.ArrowFrom(&memory, id)
+			out.Type, in.Type = event.WaitArrow, event.WaitArrow
+			ends = append(ends, arrowEnd{l.memory, out}, arrowEnd{l.wait, in})
 		}
 	}
 	slices.SortFunc(ends, func(a, b arrowEnd) int { return cmp.Or(a.at-b.at, cmp.Compare(a.ID, b.ID)) })

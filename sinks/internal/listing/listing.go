@@ -15,7 +15,6 @@ import (
 type Row struct {
 	event.CodeRow
 	Listing                    *Listing
-	IsLabel                    bool
 	Hits, Latency, Stall, Idle int64
 	// Untold counts the PC samples that do not say whether the wave issued.
 	Untold int64
@@ -79,7 +78,7 @@ func NewSet(t *event.Trace) *Set {
 		}
 		for _, code := range p.Input.ThreadTrace.Code {
 			row := l.add(code)
-			if row.IsLabel = strings.HasPrefix(t.Strings[code.Text], ";"); l.byLine[code.Line] == nil || !row.IsLabel {
+			if l.byLine[code.Line] == nil || !row.IsLabel {
 				l.byLine[code.Line] = row
 			}
 		}
