@@ -1,29 +1,45 @@
 package spill
 
 import (
+	"cmp"
 	"slices"
-	"unsafe"
 )
 
-// A merge reads runs in order. A run joins the heap only when its first key is
-// due: profilers write nearly in order, so the heap stays small, and only the
-// runs in it need a read buffer.
-type merge[T any] struct {
-	sorter   *Sorter[T]
-	waiting  []cursor // by first key
-	heap     []*cursor
-	taken    int // the size of the record last returned
+// A Part is a sorter that takes part in a merge.
+type Part[T any] struct {
+	Sorter *Sorter[T]
+	// Shift is added to the Hi of its keys for the merge. The records stay as they are.
+	Shift int64
+}
+
+// A Reader reads the runs of some sorters in order. A run joins the heap only when its
+// first key is due: profilers write nearly in order, so the heap stays small, and only
+// the runs in it need a read buffer.
+type Reader[T any] struct {
+	budget  *Budget
+	key     func(*T) Key
+	frees   bool     // it releases each run that it has read
+	waiting []cursor // by first key
+	heap    []*cursor
+	taken   int // the size of the record last returned
+	err     error
+
 	readSize int
 	spare    [][]byte
 }
 
 // A cursor is the unread part of a run.
 type cursor struct {
-	key    Key // of the first record in window
+	key    Key // of the first record in window, shifted
 	order  int // breaks ties between runs
 	window []byte
-	buf    []byte // holds window, for a run in the file
-	run    run
+	shift  uint64
+	part   int
+	run    *run
+
+	// These are for a run in the file.
+	unread int64
+	buf    []byte // holds window
 }
 
 func (c *cursor) before(o *cursor) bool {
@@ -36,16 +52,31 @@ func (c *cursor) before(o *cursor) bool {
 // readBudget is shared by the read buffers, should all runs be in the heap at once.
 const readBudget = 32 << 20
 
-func newMerge[T any](s *Sorter[T]) *merge[T] {
-	m := &merge[T]{sorter: s, readSize: min(max(readBudget/(len(s.runs)+1), 2<<10), 128<<10)}
-	for i, r := range s.runs {
-		m.waiting = append(m.waiting, cursor{key: r.first, order: i, window: r.data, run: r})
+// Merge starts a pass over sorters that have one budget and one key function. Of records
+// with equal keys, those of an earlier part come first. Nothing may be added to the
+// sorters any more, and they must outlive the reader.
+func Merge[T any](parts ...Part[T]) *Reader[T] {
+	m := &Reader[T]{}
+	for i, part := range parts {
+		s, shift := part.Sorter, uint64(part.Shift)
+		s.Flush()
+		m.budget, m.key, m.err = s.budget, s.key, cmp.Or(m.err, s.err)
+		for j := range s.runs {
+			r := &s.runs[j]
+			m.waiting = append(m.waiting, cursor{
+				key: Key{Hi: r.first.Hi + shift, Lo: r.first.Lo}, order: len(m.waiting),
+				window: r.data, shift: shift, part: i, run: r, unread: r.region.size,
+			})
+		}
 	}
 	slices.SortStableFunc(m.waiting, func(a, b cursor) int { return a.key.compare(b.key) })
+	m.readSize = min(max(readBudget/(len(m.waiting)+1), 2<<10), 128<<10)
 	return m
 }
 
-func (m *merge[T]) next() (*T, []byte) {
+// Next returns the next record and the index of its part, or nil after the last or after
+// an error. The record is valid until the next call, and must not be changed.
+func (m *Reader[T]) Next() (value *T, tail []byte, part int) {
 	if m.taken > 0 {
 		m.advance()
 	}
@@ -56,18 +87,23 @@ func (m *merge[T]) next() (*T, []byte) {
 			m.push(c)
 		}
 	}
-	if len(m.heap) == 0 || m.sorter.err != nil {
-		m.taken = 0
-		return nil, nil
+	if len(m.heap) == 0 || m.err != nil {
+		m.stop()
+		return nil, nil, 0
 	}
-	record := m.heap[0].window
-	h := headerAt[T](record)
-	m.taken = recordSize[T](int(h.tailLen))
-	return &h.value, record[unsafe.Sizeof(*h):][:h.tailLen]
+	c := m.heap[0]
+	m.taken = recordSize[T](c.window)
+	return valueAt[T](c.window), c.window[headSize[T]():m.taken], c.part
 }
 
+// Err returns the first failure to write or read the temporary file.
+func (m *Reader[T]) Err() error { return m.err }
+
+// stop lets go of all runs and buffers.
+func (m *Reader[T]) stop() { m.waiting, m.heap, m.spare, m.taken = nil, nil, nil, 0 }
+
 // advance steps past the record last returned.
-func (m *merge[T]) advance() {
+func (m *Reader[T]) advance() {
 	c := m.heap[0]
 	c.window = c.window[m.taken:]
 	if !m.load(c) {
@@ -80,24 +116,25 @@ func (m *merge[T]) advance() {
 
 // load makes sure that a whole record is in the window, and takes its key.
 // It reports false at the end of the run.
-func (m *merge[T]) load(c *cursor) bool {
-	if c.run.size > 0 {
-		if !m.fill(c, recordSize[T](0)) || !m.fill(c, recordSize[T](int(headerAt[T](c.window).tailLen))) {
+func (m *Reader[T]) load(c *cursor) bool {
+	if c.unread > 0 {
+		if len(c.window) < lengthSize && !m.fill(c, lengthSize) {
+			return false
+		}
+		if size := recordSize[T](c.window); len(c.window) < size && !m.fill(c, size) {
 			return false
 		}
 	}
 	if len(c.window) == 0 {
 		return false
 	}
-	c.key = m.sorter.key(&headerAt[T](c.window).value)
+	c.key = m.key(valueAt[T](c.window))
+	c.key.Hi += c.shift
 	return true
 }
 
-// fill reads from the file if the window holds less than need.
-func (m *merge[T]) fill(c *cursor, need int) bool {
-	if len(c.window) >= need {
-		return true
-	}
+// fill reads from the file, so that the window holds at least need bytes.
+func (m *Reader[T]) fill(c *cursor, need int) bool {
 	if last := len(m.spare) - 1; c.buf == nil && last >= 0 {
 		c.buf, m.spare = m.spare[last], m.spare[:last]
 	}
@@ -105,35 +142,37 @@ func (m *merge[T]) fill(c *cursor, need int) bool {
 		c.buf = make([]byte, max(need, m.readSize))
 	}
 	kept := copy(c.buf, c.window)
-	n := min(int64(len(c.buf)-kept), c.run.size)
+	n := min(int64(len(c.buf)-kept), c.unread)
 	c.window = c.buf[:int64(kept)+n]
-	if err := m.sorter.file.readAt(c.window[kept:], c.run.offset); err != nil {
-		m.sorter.err = err
+	region := c.run.region
+	if err := m.budget.file.read(region, region.size-c.unread, c.window[kept:]); err != nil {
+		m.err = err
 		return false
 	}
-	c.run.offset, c.run.size = c.run.offset+n, c.run.size-n
+	c.unread -= n
 	return true
 }
 
-func (m *merge[T]) retire(c *cursor) {
-	if c.run.data != nil {
-		m.sorter.budget.release(c.run.data)
-	} else {
+func (m *Reader[T]) retire(c *cursor) {
+	if c.buf != nil {
 		m.spare = append(m.spare, c.buf)
+	}
+	if m.frees {
+		m.budget.release(c.run)
 	}
 	*c = cursor{}
 }
 
 // push and siftDown are container/heap without its calls through an interface,
 // which would be paid for every record.
-func (m *merge[T]) push(c *cursor) {
+func (m *Reader[T]) push(c *cursor) {
 	m.heap = append(m.heap, c)
 	for i := len(m.heap) - 1; i > 0 && c.before(m.heap[(i-1)/2]); i = (i - 1) / 2 {
 		m.heap[i], m.heap[(i-1)/2] = m.heap[(i-1)/2], c
 	}
 }
 
-func (m *merge[T]) siftDown() {
+func (m *Reader[T]) siftDown() {
 	h := m.heap
 	for i := 0; ; {
 		child := 2*i + 1

@@ -14,22 +14,23 @@ type radixIndex struct {
 	sorted           bool
 }
 
+// An entry is the key of a record, and its place in the run.
 type entry struct {
 	Key
-	offset int
+	offset, size uint32
 }
 
 func (x *radixIndex) reset() {
 	x.entries, x.lowest, x.highest, x.sorted = x.entries[:0], ^uint64(0), 0, true
 }
 
-func (x *radixIndex) add(k Key, offset int) {
+func (x *radixIndex) add(k Key, offset, size int) {
 	if n := len(x.entries); x.sorted && n > 0 {
 		last := x.entries[n-1]
 		x.sorted = last.Hi < k.Hi || last.Hi == k.Hi && last.Lo <= k.Lo
 	}
 	x.lowest, x.highest = min(x.lowest, k.Hi), max(x.highest, k.Hi)
-	x.entries = append(x.entries, entry{k, offset})
+	x.entries = append(x.entries, entry{Key: k, offset: uint32(offset), size: uint32(size)})
 }
 
 const maxDigitBits = 11
@@ -76,10 +77,26 @@ func sortTies(entries []entry) {
 			sorted = sorted && entries[end-1].Lo <= entries[end].Lo
 		}
 		if !sorted {
-			slices.SortFunc(entries[i:end], func(a, b entry) int {
-				return cmp.Or(cmp.Compare(a.Lo, b.Lo), cmp.Compare(a.offset, b.offset))
-			})
+			sortByLo(entries[i:end])
 		}
 		i = end
+	}
+}
+
+// sortByLo sorts entries that come by offset. Nearly always there are only a few.
+func sortByLo(entries []entry) {
+	const few = 24
+	if len(entries) > few {
+		slices.SortFunc(entries, func(a, b entry) int {
+			return cmp.Or(cmp.Compare(a.Lo, b.Lo), cmp.Compare(a.offset, b.offset))
+		})
+		return
+	}
+	for i := 1; i < len(entries); i++ {
+		next, at := entries[i], i
+		for ; at > 0 && entries[at-1].Lo > next.Lo; at-- {
+			entries[at] = entries[at-1]
+		}
+		entries[at] = next
 	}
 }

@@ -7,7 +7,10 @@ package spill
 
 import (
 	"cmp"
-	"unsafe"
+	"encoding/binary"
+	"reflect"
+
+	"github.com/traceconvert/trace-convert/internal/parallel"
 )
 
 // A Key orders records, by Hi and then by Lo.
@@ -16,53 +19,45 @@ type Key struct{ Hi, Lo uint64 }
 // Signed maps an int64 to a uint64 of the same order.
 func Signed(v int64) uint64 { return uint64(v) ^ 1<<63 }
 
+// Unsigned undoes Signed.
+func Unsigned(v uint64) int64 { return int64(v ^ 1<<63) }
+
 func (k Key) compare(o Key) int { return cmp.Or(cmp.Compare(k.Hi, o.Hi), cmp.Compare(k.Lo, o.Lo)) }
 
 // A Sorter sorts records, each a value of type T and a tail of bytes. Records
 // with equal keys keep the order in which they were added.
 //
-// T must hold no pointers, because values are stored as their bytes.
-//
-// Call Add for every record, then Next until it returns nil, then Close, whose
-// error tells whether every record came back.
+// Call Add for every record. Then either drain it with Next, which frees memory as it
+// goes, or read it any number of times with [Merge]. Last comes Close, whose error
+// tells whether every record came back.
 type Sorter[T any] struct {
 	budget *Budget
 	key    func(*T) Key
 
 	filling []byte
-	sealed  chan error // the result of the run being sealed, if one is
+	sealing *parallel.Task // makes a run of the buffer filled before, if there is one
+	runs    []run          // belongs to that task while it runs
 	err     error
 
-	// These belong to the sealing goroutine while there is one.
-	runs  []run
-	file  file
-	index radixIndex
-
-	merge *merge[T]
+	drain *Reader[T]
 }
 
 // New returns an empty sorter. key runs on other goroutines, so it must depend
 // on nothing but the value.
+//
+// New panics if T holds pointers: values are stored as their bytes, where the
+// collector cannot see them.
 func New[T any](budget *Budget, key func(*T) Key) *Sorter[T] {
-	return &Sorter[T]{budget: budget, key: key, file: file{dir: budget.dir}}
-}
-
-// A stored record is a header and its tail, padded so that the next is aligned.
-type header[T any] struct {
-	tailLen uint64
-	value   T
-}
-
-func recordSize[T any](tailLen int) int { return (int(unsafe.Sizeof(header[T]{})) + tailLen + 7) &^ 7 }
-
-func headerAt[T any](buf []byte) *header[T] {
-	return (*header[T])(unsafe.Pointer(unsafe.SliceData(buf)))
+	if t := reflect.TypeFor[T](); hasPointers(t) {
+		panic("spill: cannot sort values of type " + t.String() + ", which holds pointers")
+	}
+	return &Sorter[T]{budget: budget, key: key}
 }
 
 // Add makes room for a record and returns it for the caller to fill, before the
-// next call. It holds stale bytes until then. The tail is aligned to 8 bytes.
+// next call. It holds stale bytes until then.
 func (s *Sorter[T]) Add(tailLen int) (value *T, tail []byte) {
-	size := recordSize[T](tailLen)
+	size := headSize[T]() + tailLen
 	if len(s.filling)+size > cap(s.filling) {
 		s.seal()
 		s.filling = s.budget.buffer(size)
@@ -70,9 +65,8 @@ func (s *Sorter[T]) Add(tailLen int) (value *T, tail []byte) {
 	at := len(s.filling)
 	s.filling = s.filling[:at+size]
 	record := s.filling[at:]
-	h := headerAt[T](record)
-	h.tailLen = uint64(tailLen)
-	return &h.value, record[unsafe.Sizeof(*h):][:tailLen]
+	binary.NativeEndian.PutUint32(record, uint32(tailLen))
+	return valueAt[T](record), record[headSize[T]():]
 }
 
 // Put adds a record that has no tail.
@@ -81,7 +75,15 @@ func (s *Sorter[T]) Put(value T) {
 	*slot = value
 }
 
-// seal hands the filled buffer to a goroutine that makes a run of it.
+// Trim cuts the tail that the last Add returned to its first n bytes, for a caller
+// that knew only how long it could get.
+func (s *Sorter[T]) Trim(tail []byte, n int) {
+	tailAt := len(s.filling) - len(tail)
+	binary.NativeEndian.PutUint32(s.filling[tailAt-headSize[T]():], uint32(n))
+	s.filling = s.filling[:tailAt+n]
+}
+
+// seal hands the filled buffer to a task that makes a run of it.
 func (s *Sorter[T]) seal() {
 	s.wait()
 	buf := s.filling
@@ -90,78 +92,86 @@ func (s *Sorter[T]) seal() {
 		s.budget.recycle(buf)
 		return
 	}
-	sealed := make(chan error, 1)
-	s.sealed = sealed
-	go func() { sealed <- s.store(s.sort(buf)) }()
+	s.sealing = parallel.Go(func() error { return s.store(s.sort(buf)) })
 }
 
 func (s *Sorter[T]) wait() {
-	if s.sealed != nil {
-		s.err = <-s.sealed
-		s.sealed = nil
+	if task := s.sealing; task != nil {
+		s.sealing = nil
+		s.err = task.Wait()
 	}
+}
+
+// Flush makes a run of the records at hand, so that a sorter that must wait holds no buffer.
+func (s *Sorter[T]) Flush() {
+	s.seal()
+	s.wait()
 }
 
 // sort returns the records of buf in order, in buf itself if they already are.
 func (s *Sorter[T]) sort(buf []byte) []byte {
-	s.index.reset()
+	index := s.budget.takeIndex()
+	defer s.budget.returnIndex(index)
 	for at := 0; at < len(buf); {
-		h := headerAt[T](buf[at:])
-		s.index.add(s.key(&h.value), at)
-		at += recordSize[T](int(h.tailLen))
+		size := recordSize[T](buf[at:])
+		index.add(s.key(valueAt[T](buf[at:])), at, size)
+		at += size
 	}
-	if s.index.sorted {
+	if index.sorted {
 		return buf
 	}
 	out := s.budget.buffer(len(buf))
-	for _, entry := range s.index.sort() {
-		record := buf[entry.offset:]
-		out = append(out, record[:recordSize[T](int(headerAt[T](record).tailLen))]...)
+	for _, entry := range index.sort() {
+		out = append(out, buf[entry.offset:][:entry.size]...)
 	}
 	s.budget.recycle(buf)
 	return out
 }
 
-// A run is a sorted sequence of records, in memory or in the file.
-type run struct {
-	first        Key
-	data         []byte
-	offset, size int64
-}
-
-func (s *Sorter[T]) store(buf []byte) (err error) {
-	r := run{first: s.key(&headerAt[T](buf).value)}
-	if cap(buf) == s.budget.runSize && s.budget.reserve() {
-		r.data = buf
-	} else {
-		r.size = int64(len(buf))
-		r.offset, err = s.file.append(buf)
-		s.budget.recycle(buf)
+func (s *Sorter[T]) store(buf []byte) error {
+	first := s.key(valueAt[T](buf))
+	r, err := s.budget.store(buf)
+	if err != nil {
+		return err
 	}
+	r.first = first
 	s.runs = append(s.runs, r)
-	return err
+	return nil
 }
 
 // Next returns the next record in order, or nil after the last or after an
 // error. The record is valid, and may be changed, until the next call.
 func (s *Sorter[T]) Next() (value *T, tail []byte) {
-	if s.merge == nil {
-		s.seal()
-		s.wait()
-		s.merge, s.runs, s.index = newMerge(s), nil, radixIndex{}
+	if s.drain == nil {
+		s.drain = Merge(Part[T]{Sorter: s})
+		s.drain.frees = true
 	}
-	if s.err != nil {
-		return nil, nil
-	}
-	return s.merge.next()
+	value, tail, _ = s.drain.Next()
+	return value, tail
 }
 
-// Err returns the first failure to write or read the temporary file.
-func (s *Sorter[T]) Err() error { return s.err }
-
-// Close removes the temporary file and returns Err. It may be called again.
-func (s *Sorter[T]) Close() error {
-	s.wait()
-	s.file.close()
+// Err returns the first failure to write the temporary file, or of Next to read it.
+func (s *Sorter[T]) Err() error {
+	if s.drain != nil {
+		return s.drain.Err()
+	}
 	return s.err
+}
+
+// Close gives the sorter's room back to the budget and returns Err. It may be called again.
+func (s *Sorter[T]) Close() error {
+	defer s.release()
+	s.wait()
+	return s.Err()
+}
+
+func (s *Sorter[T]) release() {
+	if s.drain != nil {
+		s.drain.stop()
+	}
+	for i := range s.runs {
+		s.budget.release(&s.runs[i])
+	}
+	s.budget.recycle(s.filling)
+	s.runs, s.filling = nil, nil
 }
