@@ -4,97 +4,126 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/traceconvert/trace-convert/sources/internal/format"
-
 	"github.com/traceconvert/trace-convert/internal/fault"
-	"github.com/traceconvert/trace-convert/sources/att"
-	"github.com/traceconvert/trace-convert/sources/internal/input"
-	"github.com/traceconvert/trace-convert/sources/rocprof"
+	"github.com/traceconvert/trace-convert/sources/internal/format"
 )
 
-// openFolder searches a profiler's output for profiles, and chooses among them.
-func (s *source) openFolder(dir string) error {
-	found, err := s.search(dir)
+var errNoProfile = errors.New("the folder holds no profile in any format that trace-convert reads")
+
+// findInFolder searches a profiler's output for profiles, and chooses among them.
+func (s *source) findInFolder(dir string) error {
+	search := folderSearch{source: s, root: dir}
+	found, err := search.folder(dir)
 	if err != nil {
 		return err
 	}
-	return s.choose(dir, s.preferThreadTraces(dir, found))
+	if len(search.undecided) > 0 {
+		note := fmt.Sprintf("passing over %s, with no sign of a profile in the first %d MiB; name a file to have all of it examined",
+			format.ListNames(search.undecided), format.SearchLimit>>20)
+		if len(found) == 0 {
+			return fmt.Errorf("%w; %s", errNoProfile, note)
+		}
+		s.notes = append(s.notes, dir+": "+note)
+	}
+	if len(found) == 0 {
+		return errNoProfile
+	}
+	chosen, notes, err := choose(dir, found)
+	s.profiles = chosen
+	s.notes = append(s.notes, notes...)
+	return err
 }
 
-// search returns the profiles in a folder and below it. It follows links to files
-// but not to folders, and passes over hidden names.
-func (s *source) search(dir string) (found []*format.Profile, err error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, fault.In(dir, fault.Cause(err))
-	}
-	entries = s.latestRun(dir, entries)
-	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return compareNaturally(a.Name(), b.Name()) })
-	var (
-		sheets []*input.File
-		raw    []string
-	)
-	for _, entry := range entries {
-		if err := context.Cause(s.env.Context); err != nil {
-			return nil, err
-		}
-		path := filepath.Join(dir, entry.Name())
-		var more []*format.Profile
-		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-		case !entry.IsDir() && att.Formats.IsRaw(path):
-			raw = append(raw, path)
-		case entry.IsDir():
-			if p := att.Formats.Decoded(s.env, path); p != nil {
-				more = append(more, p)
-			} else {
-				more, err = s.search(path)
-			}
-		default:
-			more, err = s.examine(path, &sheets)
-		}
-		if found = append(found, more...); err != nil {
-			return nil, err
-		}
-	}
-	return slices.Concat(found, rocprof.CSV.Group(sheets), att.Formats.Raw(s.env, raw)), nil
+// A folderSearch is a walk through a folder and those below it. It follows links to
+// files but not to folders, and passes over hidden names.
+type folderSearch struct {
+	*source
+	root      string
+	undecided []string // the files that were too long to recognise
 }
 
-// examine returns the profile in a file, if it holds one. It adds a CSV file to sheets.
-func (s *source) examine(path string, sheets *[]*input.File) ([]*format.Profile, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return nil, nil
-	}
-	f, err := s.open(path)
+// folder returns the profiles in a folder and below it: first those that are one entry
+// each, by name, and then those of each grouped format.
+func (s *folderSearch) folder(dir string) ([]*format.Profile, error) {
+	listing, err := s.list(dir)
 	if err != nil {
 		return nil, err
 	}
-	p, err := recognise(f)
-	switch {
-	case err == nil:
-		return []*format.Profile{p}, nil
-	case errors.Is(err, errUnknownFile) && rocprof.CSV.Is(f.Head):
-		*sheets = append(*sheets, f)
-	case errors.Is(err, errUnknownFile) || errors.Is(err, errUnknownDatabase):
-		f.Close()
-		s.files = s.files[:len(s.files)-1]
-	default:
-		return nil, fault.In(path, err)
+	var found []*format.Profile
+	groups := make([][]*format.Entry, len(formats))
+	for _, item := range listing {
+		if err := context.Cause(s.env.Context); err != nil {
+			return nil, err
+		}
+		e := format.Member(s.env, filepath.Join(dir, item.Name()))
+		if e.IsDir() && item.Type() == fs.ModeSymlink {
+			continue
+		}
+		var profiles []*format.Profile
+		index, ok := recognise(e)
+		switch {
+		case !ok:
+			profiles, err = s.unrecognised(e)
+		case formats[index].Traits().IsGrouped:
+			groups[index] = append(groups[index], e)
+		default:
+			profiles, err = s.profilesOf(formats[index], e)
+		}
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, profiles...)
 	}
-	return nil, nil
+	for index, entries := range groups {
+		if len(entries) == 0 {
+			continue
+		}
+		profiles, err := s.profilesOf(formats[index], entries...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, profiles...)
+	}
+	return found, nil
 }
+
+// unrecognised searches an entry that is in no format, if it is a folder.
+func (s *folderSearch) unrecognised(e *format.Entry) ([]*format.Profile, error) {
+	if e.IsDir() {
+		return s.folder(e.Path)
+	}
+	e.Close()
+	if e.IsUndecided {
+		s.undecided = append(s.undecided, nameWithin(s.root, e.Path))
+	}
+	return nil, fault.In(e.Name, e.Err())
+}
+
+// list returns what is to be examined in a folder, in order.
+func (s *folderSearch) list(dir string) ([]os.DirEntry, error) {
+	listing, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fault.In(dir, fault.Cause(err))
+	}
+	listing = slices.DeleteFunc(listing, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") })
+	listing = s.latestRun(dir, listing)
+	slices.SortStableFunc(listing, func(a, b os.DirEntry) int { return compareNaturally(a.Name(), b.Name()) })
+	return listing, nil
+}
+
+var datedName = regexp.MustCompile(`^\d{4}-\d\d-\d\d_\d\d\.\d\d`)
 
 // latestRun drops all but the last of the dated folders in which the ROCm Systems
 // Profiler keeps its runs.
-func (s *source) latestRun(dir string, entries []os.DirEntry) []os.DirEntry {
-	dated := regexp.MustCompile(`^\d{4}-\d\d-\d\d_\d\d\.\d\d`)
-	isRun := func(e os.DirEntry) bool { return e.IsDir() && dated.MatchString(e.Name()) }
+func (s *folderSearch) latestRun(dir string, entries []os.DirEntry) []os.DirEntry {
+	isRun := func(e os.DirEntry) bool { return e.IsDir() && datedName.MatchString(e.Name()) }
 	var runs []string
 	for _, e := range entries {
 		if isRun(e) {
@@ -124,31 +153,7 @@ func compareNaturally(a, b string) int {
 	return strings.Compare(a, b)
 }
 
-// openCSV opens the set of CSV files that one file is part of.
-func (s *source) openCSV(f *input.File) error {
-	sheets := []*input.File{f}
-	if info, err := os.Stat(f.Name); err == nil && info.Mode().IsRegular() {
-		entries, _ := os.ReadDir(filepath.Dir(f.Name)) // if it cannot be listed, the file is alone
-		for _, entry := range entries {
-			path := filepath.Join(filepath.Dir(f.Name), entry.Name())
-			if other, err := os.Stat(path); err != nil || !other.Mode().IsRegular() || os.SameFile(info, other) {
-				continue
-			}
-			if sibling, err := input.Open(s.env, path); err == nil && rocprof.CSV.Is(sibling.Head) {
-				sheets = append(sheets, sibling)
-			}
-		}
-	}
-	sets := slices.DeleteFunc(rocprof.CSV.Group(sheets), func(p *format.Profile) bool { return !slices.Contains(p.Files, f) })
-	if len(sets) == 0 {
-		return rocprof.CSV.Refusal
-	}
-	if s.profiles = sets; len(sets[0].Files) > 1 {
-		var names []string
-		for _, member := range sets[0].Files[1:] {
-			names = append(names, filepath.Base(member.Name))
-		}
-		s.notes = append(s.notes, fmt.Sprintf("reading %s together with %s", sets[0].Files[0].Name, listOf(names)))
-	}
-	return nil
+func nameWithin(dir, path string) string {
+	name, _ := filepath.Rel(dir, path) // path was made by joining dir
+	return name
 }

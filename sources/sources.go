@@ -3,20 +3,16 @@
 package sources
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
-
-	"github.com/traceconvert/trace-convert/sources/internal/format"
+	"io"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/spill"
-	"github.com/traceconvert/trace-convert/sources/att"
+	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
-	"github.com/traceconvert/trace-convert/sources/rocprof"
 )
 
 // Options say how to read. The zero value is the default.
@@ -45,56 +41,86 @@ const sortMemory = 16 << 20
 // be compressed with gzip or zstd, and the path "-" is standard input. ctx bounds
 // the source's whole life. Inputs are never modified.
 func Open(ctx context.Context, path string, opts Options) (convert.Source, error) {
-	s := &source{env: &input.Env{
-		Context: ctx, TempDir: opts.TempDir, ByQueue: opts.ByQueue, Salvage: opts.Salvage,
-		ShaderClock: opts.ShaderClock, Decoder: opts.Decoder,
-	}}
-	open := s.openFile
-	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
-		open = s.openFolder
+	env := opts.env(ctx)
+	return open(env, format.Named(env, path))
+}
+
+// OpenReader is Open for the content of one file, compressed or not. name is what
+// messages and outputs call it, and is never opened. OpenReader reads r to its end,
+// into a temporary file, so the source must be closed.
+func OpenReader(ctx context.Context, name string, r io.Reader, opts Options) (convert.Source, error) {
+	env := opts.env(ctx)
+	return open(env, format.Stream(env, name, r))
+}
+
+func (opts Options) env(ctx context.Context) *input.Env {
+	return &input.Env{
+		Context:     ctx,
+		TempDir:     opts.TempDir,
+		ByQueue:     opts.ByQueue,
+		Salvage:     opts.Salvage,
+		ShaderClock: opts.ShaderClock,
+		Decoder:     opts.Decoder,
 	}
-	if p := att.Formats.Decoded(s.env, path); p != nil && path != "-" && path != "" {
-		s.profiles = append(s.profiles, p)
-	} else if err := open(path); err != nil {
+}
+
+func open(env *input.Env, named *format.Entry) (convert.Source, error) {
+	s := &source{env: env}
+	if err := s.find(named); err != nil {
 		_ = s.Close()
-		return nil, fault.In(path, err)
+		return nil, fault.In(named.Name, err)
 	}
 	return s, nil
 }
 
+// A source is the profiles that one argument of the user's stands for.
 type source struct {
 	env      *input.Env
-	files    []*input.File // all that must be closed
 	profiles []*format.Profile
 	notes    []string
+
+	entries []*format.Entry // all that are in some format, whether read or not
 }
 
-func (s *source) open(path string) (*input.File, error) {
-	f, err := input.Open(s.env, path)
-	if err == nil {
-		s.files = append(s.files, f)
+// find sets the profiles and the notes.
+func (s *source) find(named *format.Entry) error {
+	index, ok := recognise(named)
+	if !ok {
+		defer named.Close()
+		if named.IsDir() {
+			return s.findInFolder(named.Path)
+		}
+		return whyUnknown(named)
 	}
-	return f, err
-}
-
-func (s *source) openFile(path string) error {
-	f, err := s.open(path)
+	profiles, err := s.profilesOf(formats[index], named)
 	if err != nil {
 		return err
 	}
-	p, err := recognise(f)
-	switch {
-	case err == nil:
-		s.profiles, err = append(s.profiles, p), p.Refusal
-	case !errors.Is(err, errUnknownFile):
-	case att.Formats.IsRaw(path):
-		s.profiles, err = att.Formats.Raw(s.env, []string{path}), nil
-	case rocprof.CSV.Is(f.Head):
-		err = s.openCSV(f)
-	default:
-		err = cmp.Or(att.Formats.Refuse(f.Head), rocprof.CSV.Refuse(f.Head), err)
+	for _, p := range profiles {
+		if p.Refusal != nil {
+			return p.Refusal
+		}
+		if p.Note != "" {
+			s.notes = append(s.notes, p.Note)
+		}
 	}
-	return fault.In(f.Name, err)
+	s.profiles = profiles
+	return nil
+}
+
+// profilesOf returns the profiles in entries of one format, ready to wait for their turn.
+func (s *source) profilesOf(form format.Format, entries ...*format.Entry) ([]*format.Profile, error) {
+	s.entries = append(s.entries, entries...)
+	profiles, err := form.Profiles(entries)
+	for _, e := range entries {
+		e.Suspend()
+	}
+	for _, p := range profiles {
+		for _, f := range p.Files {
+			f.Suspend()
+		}
+	}
+	return profiles, fault.In(entries[0].Name, err)
 }
 
 // Inputs returns a function for each profile, in order, which reads it. They share
@@ -125,15 +151,17 @@ func (s *source) Read(rec *event.Recorder) error {
 func (s *source) readProfile(p *format.Profile, budget *spill.Budget, rec *event.Recorder) error {
 	env := *s.env
 	env.Budget = budget
-	for _, f := range p.Files {
-		f.Env = &env
-	}
 	defer func() {
 		for _, f := range p.Files {
 			f.Close()
-			f.Env = s.env // lets go of the budget's buffers
 		}
+		env.Budget = nil // the files outlive the budget's buffers
 	}()
+	for _, f := range p.Files {
+		if err := f.Resume(&env); err != nil {
+			return fault.In(f.Name, err)
+		}
+	}
 	err := p.Read(&env, rec)
 	// A folder may hold other processes, or the thread trace itself.
 	if errors.Is(err, format.ErrOnlyThreadTrace) && len(s.profiles) > 1 {
@@ -145,12 +173,22 @@ func (s *source) readProfile(p *format.Profile, budget *spill.Budget, rec *event
 
 // IsViewable reports whether viewers open the input as it is.
 func (s *source) IsViewable() bool {
-	return len(s.profiles) == 1 && s.profiles[0].Fidelity <= format.Drawn && len(s.files) == 1 && s.files[0].IsAsViewersRead()
+	if len(s.entries) != 1 || len(s.profiles) != 1 {
+		return false
+	}
+	p := s.profiles[0]
+	return p.Fidelity <= format.Drawn && len(p.Files) == 1 && p.Files[0].IsAsViewersRead()
 }
 
+// Close removes all temporary copies.
 func (s *source) Close() error {
-	for _, f := range s.files {
-		f.Close()
+	for _, e := range s.entries {
+		e.Close()
+	}
+	for _, p := range s.profiles {
+		for _, f := range p.Files {
+			f.Close()
+		}
 	}
 	return nil
 }

@@ -16,18 +16,16 @@ import (
 )
 
 // Formats are what this package reads. Programs reach them through sources.Open.
-var Formats = format.ThreadTraces{Decoded: decodedProfile, IsRaw: isRaw, Raw: rawProfiles, Refuse: refuseCodeObject}
+var Formats = format.ThreadTraces{
+	format.Directory{Name: "att", Manifest: manifestName, Profile: decodedProfile},
+	format.Set{Name: "att-raw", Recognise: isRaw, Group: rawProfiles, IsFallback: true},
+	format.Advice("amd-code-object", isCodeObject, errCodeObject),
+}
 
 // manifestName is the file by which a decoded directory is known.
 const manifestName = "filenames.json"
 
-func decodedProfile(_ *input.Env, dir string) *format.Profile {
-	if filepath.Base(dir) == manifestName {
-		dir = filepath.Dir(dir)
-	}
-	if info, err := os.Lstat(filepath.Join(dir, manifestName)); err != nil || info.IsDir() {
-		return nil
-	}
+func decodedProfile(dir string) *format.Profile {
 	p := &format.Profile{Name: dir, Fidelity: format.Complete, IsThreadTrace: true}
 	p.Read = func(env *input.Env, rec *event.Recorder) error { return readDirectory(env, dir, rec) }
 	for _, folder := range []string{dir, filepath.Dir(dir)} {
@@ -38,21 +36,30 @@ func decodedProfile(_ *input.Env, dir string) *format.Profile {
 	return p
 }
 
-// isRaw goes by the name, since only some GPUs' raw files have a signature.
-func isRaw(path string) bool { return strings.HasSuffix(path, ".att") }
-
-func rawProfiles(_ *input.Env, paths []string) (list []*format.Profile) {
-	for _, set := range groupRaw(paths) {
-		read := func(env *input.Env, rec *event.Recorder) error { return set.read(env, rec) }
-		list = append(list, &format.Profile{Name: set.Name, Read: read, Fidelity: format.Packed, IsThreadTrace: true})
-	}
-	return list
+// isRaw goes by the name, since only some GPUs' raw files have a signature. In a folder
+// an empty or unreadable file counts too, so that reading its set reports it.
+func isRaw(e *format.Entry) bool {
+	return strings.HasSuffix(e.Path, ".att") && !e.IsDir() && (!e.IsNamed || e.File() != nil)
 }
 
-func refuseCodeObject(head []byte) error {
-	const machine = 18
-	if bytes.HasPrefix(head, []byte(elf.ELFMAG)) && len(head) > machine+1 && elf.Machine(binary.LittleEndian.Uint16(head[machine:])) == elf.EM_AMDGPU {
-		return errors.New("an AMD code object, which holds no trace; give the folder that has it and the .att files")
+func rawProfiles(entries []*format.Entry) []*format.Profile {
+	var paths []string
+	for _, e := range entries {
+		paths = append(paths, e.Path)
 	}
-	return nil
+	var profiles []*format.Profile
+	for _, set := range groupRaw(paths) {
+		profiles = append(profiles, &format.Profile{Name: set.Name, Read: set.read, Fidelity: format.Packed, IsThreadTrace: true})
+	}
+	return profiles
+}
+
+var errCodeObject = errors.New("an AMD code object, which holds no trace; give the folder that has it and the .att files")
+
+func isCodeObject(head []byte) bool {
+	const machineOffset = 18
+	if !bytes.HasPrefix(head, []byte(elf.ELFMAG)) || len(head) < machineOffset+2 {
+		return false
+	}
+	return elf.Machine(binary.LittleEndian.Uint16(head[machineOffset:])) == elf.EM_AMDGPU
 }

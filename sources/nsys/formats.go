@@ -4,10 +4,8 @@ import "github.com/traceconvert/trace-convert/sources/internal/format"
 
 // Formats are what this package reads. Programs reach them through sources.Open.
 var Formats = format.Table{
-	Files: []format.File{
-		{Is: isReport, Read: readReport, Fidelity: format.Packed},
-		{Is: isInterrupted, Refusal: errInterrupted},
-		{Is: isStream, Refusal: errStream},
-	},
-	Databases: []format.Database{{Is: isDatabase, Read: readDatabase}},
+	format.Database{Name: "nsys", Recognise: isDatabase, Read: readDatabase},
+	format.File{Name: "nsys-rep", Recognise: format.ByHead(isReport), Read: readReport, Fidelity: format.Packed},
+	format.File{Name: "nsys-interrupted", Recognise: format.ByHead(isInterrupted), Refusal: errInterrupted},
+	format.File{Name: "qdstrm", Recognise: format.ByHead(isStream), Refusal: errStream},
 }

@@ -1,41 +1,71 @@
 package perfetto
 
 import (
+	"bufio"
 	"bytes"
+	"encoding/binary"
+	"io"
+
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/wire"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
-	"google.golang.org/protobuf/encoding/protowire"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
 // Formats are what this package reads. Programs reach them through sources.Open.
 var Formats = format.Table{
-	Files: []format.File{
-		{Is: func(head []byte) bool { return isTrace(head) && isOurs(head) }, Read: readTrace, Fidelity: format.Derived},
-		{Is: isTrace, Read: readTrace, Fidelity: format.Drawn},
-	},
+	format.File{Name: "perfetto", Recognise: format.ByContent(isTrace), Read: readTrace, Fidelity: format.Drawn, IsOurs: isOurs},
 }
 
 // isTrace reports whether a file is a Perfetto trace. The format has no signature, so
-// this looks for well-formed packets that have a sequence id.
-func isTrace(head []byte) bool {
+// this looks for a packet that has a sequence id. All packets up to that one, and all
+// within the head, must be well formed.
+func isTrace(content io.Reader) bool {
+	r := bufio.NewReader(content)
+	var packet bytes.Buffer
+	var offset uint64
 	sequenced := false
-	for len(head) > 0 && head[0] == packetTag {
-		packet, n := protowire.ConsumeBytes(head[1:])
-		if n < 0 {
-			return sequenced // the head ends within this packet
+	for !sequenced || offset < input.HeadSize {
+		tag, err := r.ReadByte()
+		if err != nil {
+			break
 		}
-		m := message{rest: packet}
-		for m.next() {
-			sequenced = sequenced || m.field == wire.SequenceID && m.bytes == nil
-		}
-		if m.malformed {
+		if tag != packetTag {
 			return false
 		}
-		head = head[1+n:]
+		size, err := binary.ReadUvarint(r)
+		if err != nil || size > maxPacket {
+			break
+		}
+		offset += uint64(1 + protowire.SizeBytes(int(size)))
+		if sequenced && offset > input.HeadSize {
+			break
+		}
+		packet.Reset()
+		if _, err := io.CopyN(&packet, r, int64(size)); err != nil {
+			break
+		}
+		hasID, isWellFormed := hasSequenceID(packet.Bytes())
+		if !isWellFormed {
+			return false
+		}
+		sequenced = sequenced || hasID
 	}
-	return sequenced && len(head) == 0
+	return sequenced
+}
+
+func hasSequenceID(packet []byte) (hasID, isWellFormed bool) {
+	for len(packet) > 0 {
+		field, wireType, n := protowire.ConsumeField(packet)
+		if n < 0 || wireType == protowire.StartGroupType {
+			return false, false
+		}
+		hasID = hasID || field == wire.SequenceID && wireType != protowire.BytesType
+		packet = packet[n:]
+	}
+	return hasID, true
 }
 
 // isOurs reports whether trace-convert wrote a trace. Only ours begin by naming the kinds.

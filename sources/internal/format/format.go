@@ -1,5 +1,8 @@
 // Package format is how each profiler's package tells package sources what it reads.
 // Those packages export only values of these types, which no other program can name.
+//
+// [File], [Database], [Set] and [Directory] are the ways in which a profile is stored.
+// Each makes a [Format] of a few functions.
 package format
 
 import (
@@ -7,15 +10,41 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
-	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
+
+// A Format recognises the profiles of one kind among files and directories.
+type Format interface {
+	Traits() Traits
+	// Is reports whether an entry is in this format.
+	Is(*Entry) bool
+	// Profiles returns the profiles in entries that are in this format. There is one
+	// entry or, if the format is grouped, all such entries of one folder.
+	Profiles([]*Entry) ([]*Profile, error)
+}
+
+// Traits are what package sources must know about a format.
+type Traits struct {
+	// Name is a short word for the format, which no other has.
+	Name string
+	// IsGrouped says that one profile can take several files of a folder.
+	IsGrouped bool
+	// IsFallback says that the format is recognised by weak evidence, such as a file's
+	// name, and so is tried after all others.
+	IsFallback bool
+}
+
+// A Table lists one profiler's formats, in the order in which they are tried.
+type Table []Format
+
+// ThreadTraces is a Table under the name that the released type of att.Formats has.
+type ThreadTraces Table
 
 // A Fidelity ranks the forms of one process's profile. The highest is read.
 type Fidelity int
 
 // The fidelities.
 const (
-	Derived    Fidelity = iota // by us
+	Derived    Fidelity = iota // written by trace-convert
 	Drawn                      // made for a viewer
 	Partial                    // lacks arguments or sizes
 	Packed                     // needs another program
@@ -23,64 +52,27 @@ const (
 	Complete
 )
 
-// A File is a format that is told by how a file begins. One that we know and cannot
-// read has a Refusal, which says what it is and what to do.
-type File struct {
-	Is       func(head []byte) bool
-	Read     func(*input.File, *event.Recorder) error
-	Refusal  error
-	Fidelity Fidelity
-	PID      func(head []byte) int64
-}
-
-// A Database is a format that is told by its tables.
-type Database struct {
-	Is      func(*sqlite.DB) bool
-	Read    func(*input.File, *sqlite.DB, *event.Recorder) error
-	Refusal error
-	PID     func(*sqlite.DB) int64
-}
-
-// A Table lists one profiler's formats, in the order in which they are tried.
-type Table struct {
-	Files     []File
-	Databases []Database
-}
-
-// A Set is a format whose profiles each take several files of one folder.
-type Set struct {
-	Is    func(head []byte) bool
-	Group func([]*input.File) []*Profile
-	// Refusal is for a file that is part of no profile.
-	Refusal error
-	// Refuse returns an error for a file that is nearly of this format.
-	Refuse func(head []byte) error
-}
-
-// ThreadTraces are the two forms of a thread trace.
-type ThreadTraces struct {
-	// Decoded returns the profile of a directory, or of the one whose manifest this is, or nil.
-	Decoded func(env *input.Env, path string) *Profile
-	IsRaw   func(path string) bool
-	Raw     func(env *input.Env, paths []string) []*Profile
-	// Refuse returns an error for a file that only accompanies a raw trace.
-	Refuse func(head []byte) error
-}
-
 // A Profile is one or more files that are read together.
 type Profile struct {
-	Name    string
-	Files   []*input.File
-	Read    func(*input.Env, *event.Recorder) error
+	// Name is what messages call it.
+	Name string
+	// Files belong to this profile alone. They are closed once it has been read.
+	Files []*input.File
+	// Read emits its events. The environment is that of Files too.
+	Read func(*input.Env, *event.Recorder) error
+	// Refusal is set, in place of Read, for a format that we know and cannot read.
 	Refusal error
+	// Note tells the user which files are read besides the one that was named.
+	Note string
 
 	// These tell whether two profiles in a folder are forms of the same.
-	Stem          string
-	PID           int64
+	Stem          string // what the names of its forms have in common
+	PID           int64  // 0 if unknown
 	Fidelity      Fidelity
 	IsThreadTrace bool
 }
 
-// ErrOnlyThreadTrace is the error of reading what rocprofv3 leaves beside a thread trace.
+// ErrOnlyThreadTrace is the error of reading a profile that has no records of its own,
+// and only accompanies a thread trace.
 var ErrOnlyThreadTrace = errors.New("this JSON file holds no records, and only lists the files of a thread trace; " +
 	"convert the ui_output_agent_* folders or the .att files beside it")

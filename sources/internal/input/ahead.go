@@ -2,62 +2,70 @@ package input
 
 import "io"
 
-// An ahead reads on in the background, so that unpacking and parsing each have a core.
-type ahead struct {
+// A readAhead reads on in the background, so that unpacking and parsing each have a core.
+// A panic of its source is raised again in Read.
+type readAhead struct {
 	source  io.ReadCloser
 	filled  chan block
 	free    chan []byte
 	current block
-	at      int
+	offset  int // in current
 }
 
+// A block is a stretch of the content, and the error that ends it, if any.
 type block struct {
 	data []byte
 	err  error
 }
 
-func readAhead(source io.ReadCloser) *ahead {
+func newReadAhead(source io.ReadCloser) *readAhead {
 	const blocks, blockSize = 3, 512 << 10
-	a := &ahead{source: source, filled: make(chan block, blocks), free: make(chan []byte, blocks)}
+	a := &readAhead{source: source, filled: make(chan block, blocks), free: make(chan []byte, blocks)}
 	for range blocks {
 		a.free <- make([]byte, blockSize)
 	}
-	go func() {
-		defer close(a.filled)
-		for buf := range a.free {
-			b := block{data: buf[:0]}
-			for b.err == nil && len(b.data) < cap(buf) {
-				var n int
-				n, b.err = source.Read(buf[len(b.data):cap(buf)])
-				b.data = buf[:len(b.data)+n]
-			}
-			if a.filled <- b; b.err != nil {
-				return
-			}
-		}
-	}()
+	go a.fill()
 	return a
 }
 
-func (a *ahead) Read(p []byte) (int, error) {
-	for a.at == len(a.current.data) {
+func (a *readAhead) fill() {
+	defer close(a.filled)
+	source := panicCatcher{a.source}
+	for buf := range a.free {
+		b := block{data: buf[:0]}
+		for b.err == nil && len(b.data) < cap(buf) {
+			var n int
+			n, b.err = source.Read(buf[len(b.data):cap(buf)])
+			b.data = buf[:len(b.data)+n]
+		}
+		a.filled <- b
+		if b.err != nil {
+			return
+		}
+	}
+}
+
+func (a *readAhead) Read(p []byte) (int, error) {
+	for a.offset == len(a.current.data) {
 		if a.current.err != nil {
+			raiseIfPanic(a.current.err)
 			return 0, a.current.err
 		}
 		if a.current.data != nil {
 			a.free <- a.current.data
 		}
-		a.current, a.at = <-a.filled, 0
+		a.current = <-a.filled
+		a.offset = 0
 	}
-	n := copy(p, a.current.data[a.at:])
-	a.at += n
+	n := copy(p, a.current.data[a.offset:])
+	a.offset += n
 	return n, nil
 }
 
-func (a *ahead) Close() error {
+func (a *readAhead) Close() error {
 	close(a.free)
-	for open := true; open; {
-		_, open = <-a.filled
+	for isOpen := true; isOpen; { // waits for fill to end
+		_, isOpen = <-a.filled
 	}
 	return a.source.Close()
 }

@@ -35,8 +35,11 @@ type Env struct {
 	Decoder string
 }
 
-// headSize is how much of a file is enough to recognise it.
-const headSize = 16 << 10
+// HeadSize is the length of a file's Head, unless the content is shorter.
+const HeadSize = 16 << 10
+
+// StandardInput is the Name of the file at the path "-".
+const StandardInput = "standard input"
 
 // A File is an input that can be read any number of times. It holds no open
 // file between reads, so there may be thousands.
@@ -58,14 +61,45 @@ type File struct {
 
 // Open looks at the start of a file. The path "-" is standard input.
 func Open(env *Env, path string) (*File, error) {
-	f := &File{Env: env, Name: path, path: path}
 	if path == "-" {
-		f.Name = "standard input"
+		return OpenReader(env, StandardInput, os.Stdin)
 	}
-	if err := f.open(); err != nil {
-		f.Close()
-		return nil, fault.In(f.Name, err)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fault.In(path, fault.Cause(err))
 	}
+	if !info.Mode().IsRegular() {
+		return OpenReader(env, path, &namedPipe{path: path})
+	}
+	f := &File{Env: env, Name: path, Size: info.Size(), path: path}
+	if err := f.sniff(); err != nil {
+		return nil, fault.In(path, err)
+	}
+	return f, nil
+}
+
+// OpenReader is Open for content that can be read only once. It copies all of it into
+// a temporary file.
+func OpenReader(env *Env, name string, r io.Reader) (*File, error) {
+	f := &File{Env: env, Name: name}
+	isOpen := false
+	defer func() {
+		if !isOpen { // also if r panics
+			f.Close()
+		}
+	}()
+	var err error
+	f.path, err = f.Unpack(func(w io.Writer) (err error) {
+		f.Size, err = copyUntilDone(env.Context, w, r)
+		return fault.Cause(err)
+	})
+	if err == nil {
+		err = f.sniff()
+	}
+	if err != nil {
+		return nil, fault.In(name, err)
+	}
+	isOpen = true
 	return f, nil
 }
 
@@ -92,13 +126,6 @@ func OpenIn(env *Env, root *os.Root, name string) (*File, error) {
 	return f, fault.In(f.Name, err)
 }
 
-func (f *File) open() error {
-	if err := f.makeSeekable(); err != nil {
-		return err
-	}
-	return f.sniff()
-}
-
 // sniff finds the compression and the encoding, and reads the head.
 func (f *File) sniff() error {
 	if err := f.readHead(); err != nil {
@@ -120,37 +147,34 @@ func (f *File) sniff() error {
 	return nil
 }
 
-// makeSeekable copies a pipe into a temporary file.
-func (f *File) makeSeekable() (err error) {
-	if f.path != "-" {
-		info, err := os.Stat(f.path)
-		if err != nil {
-			return fault.Cause(err)
-		}
-		if info.Mode().IsRegular() {
-			f.Size = info.Size()
-			return nil
-		}
-	}
-	pipe := &lazyPipe{path: f.path}
-	if f.path, err = f.Spool(interruptible(f.Context, pipe)); err != nil {
-		return err
-	}
-	f.Size = pipe.size
-	return nil
-}
-
 func (f *File) readHead() error {
 	r, err := f.Reader()
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	f.Head, err = io.ReadAll(io.LimitReader(r, headSize))
+	f.Head, err = io.ReadAll(io.LimitReader(r, HeadSize))
 	if f.Salvage && len(f.Head) > 0 {
 		return nil
 	}
 	return err
+}
+
+// Suspend drops the head of a file that waits for its turn, as thousands may.
+func (f *File) Suspend() { f.Head = nil }
+
+// Resume makes a suspended file ready to be read in an environment.
+func (f *File) Resume(env *Env) error {
+	f.Env = env
+	return f.readHead()
+}
+
+// Clone returns a File for the same content, which can be used at the same time as f.
+// It is readable until f is closed.
+func (f *File) Clone() *File {
+	clone := *f
+	clone.scratch = ""
+	return &clone
 }
 
 // Broken takes a fault that ends the reading of a file. It returns the error for

@@ -120,8 +120,8 @@ func (r *Reader) readContent(p []byte) (int, error) {
 		return r.stored.Read(p)
 	}
 	const worthAhead = 1 << 20
-	if _, isAhead := r.content.(*ahead); !isAhead && r.unpacked > worthAhead {
-		r.content = readAhead(r.content)
+	if _, isAhead := r.content.(*readAhead); !isAhead && r.unpacked > worthAhead {
+		r.content = newReadAhead(r.content)
 	}
 	n, err := r.content.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
