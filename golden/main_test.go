@@ -82,10 +82,19 @@ func eachFile(t *testing.T, dir string, patterns []string, test func(t *testing.
 // command runs the program.
 func command(t *testing.T, args ...string) (stdout, stderr string, code int) {
 	t.Helper()
+	return commandIn(t, "", nil, args...)
+}
+
+// commandIn runs the program in a folder, with more variables in its environment.
+func commandIn(t *testing.T, dir string, variables []string, args ...string) (stdout, stderr string, code int) {
+	t.Helper()
 	var out, errs bytes.Buffer
 	run := exec.Command(program, args...)
+	run.Dir = dir
+	run.Env = append(run.Environ(), variables...)
 	run.Stdout, run.Stderr = &out, &errs
-	if err := run.Run(); run.ProcessState == nil {
+	err := run.Run()
+	if run.ProcessState == nil {
 		require.NoError(t, err)
 	}
 	return out.String(), errs.String(), run.ProcessState.ExitCode()
