@@ -84,9 +84,12 @@ func TestPyTorchRanksMergeOnTheirClock(t *testing.T) {
 	viewerAgrees(t, c)
 }
 
+// pyTorchCorpus matches the traces in the corpus's folder kineto, and those of single ranks.
+var pyTorchCorpus = []string{"*.json*", "*/*.json*"}
+
 func TestPyTorchCorpusKeepsItsSlices(t *testing.T) {
 	t.Parallel()
-	eachFile(t, "kineto", []string{"*"}, func(t *testing.T, path string) {
+	eachFile(t, "kineto", pyTorchCorpus, func(t *testing.T, path string) {
 		text := contents(t, path)
 		if r, err := gzip.NewReader(bytes.NewReader(text)); err == nil {
 			text, _ = io.ReadAll(r)

@@ -26,6 +26,14 @@ func nvidias(t *testing.T, path, report string) []map[string]string {
 	return readCSV(t, string(text))
 }
 
+var unnamedDomain = regexp.MustCompile(`^domain \d+$`)
+
+// nvidiasRangeName returns a range's name as nsys prints it. It leaves a domain without a
+// name empty, where we give its number.
+func nvidiasRangeName(domain, name string) string {
+	return unnamedDomain.ReplaceAllString(domain, "") + ":" + name
+}
+
 func TestNsysCorpusMatchesItsTables(t *testing.T) {
 	t.Parallel()
 	eachFile(t, "nsys", nsysCorpus, func(t *testing.T, path string) {
@@ -51,7 +59,7 @@ func TestNsysCorpusMatchesItsTables(t *testing.T) {
 		sameLines(t, view.Lines(nvidias(t, path, "nvtx_gpu_proj_trace"), func(row map[string]string) string {
 			start := wholePart(t, row["Projected Start (ns)"])
 			return fmt.Sprint(start, " ", start+wholePart(t, row["Projected Duration (ns)"]), " ", row["Name"])
-		}), view.Lines(c.OfKind("gpu_range"), func(s *view.Slice) string { return span(s) + " " + s.Args["domain"] + ":" + s.Name }), "projections")
+		}), view.Lines(c.OfKind("gpu_range"), func(s *view.Slice) string { return span(s) + " " + nvidiasRangeName(s.Args["domain"], s.Name) }), "projections")
 		assert.Empty(t, slices.Concat(c.input().Losses, c.input().Flaws))
 		t.Run("viewer", func(t *testing.T) { viewerAgrees(t, c) })
 		t.Run("again", func(t *testing.T) { survivesReading(t, c) })
@@ -89,8 +97,9 @@ func sameFigures(t *testing.T, want, got map[string]figures, what string) {
 	t.Helper()
 	require.Equal(t, slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got)), what)
 	for name, w := range want {
-		if assert.Equal(t, w.whole, got[name].whole, "%s: %s", what, name); !w.folded && !got[name].folded {
-			g := got[name]
+		g := got[name]
+		assert.Equal(t, w.whole, g.whole, "%s: %s", what, name)
+		if !w.folded && !g.folded {
 			assert.InDeltaSlice(t, w.spread[:], g.spread[:], 0.11, "%s: %s", what, name)
 		}
 	}
@@ -115,8 +124,18 @@ func TestStatsEqualNVIDIAs(t *testing.T) {
 			slices.DeleteFunc(report(t, "api", path), func(row map[string]string) bool { return !strings.HasPrefix(row["library"], "cuda") }), column("name"))
 		compare("cuda_gpu_mem_time_sum", "Count", func(row map[string]string) string { return short.Replace(row["Operation"]) }, report(t, "memory", path), column("name"))
 		compare("mpi_event_sum", "Instances", column("Name"), report(t, "mpi", path), column("name"))
-		if ranges := report(t, "ranges", path); !slices.ContainsFunc(ranges, func(row map[string]string) bool { return row["unclosed"] != "0" }) {
-			compare("nvtx_sum", "Instances", column("Range"), ranges, func(row map[string]string) string { return row["domain"] + ":" + row["name"] })
+		ranges := report(t, "ranges", path)
+		switch {
+		case strings.HasPrefix(filepath.Base(path), "emit-nvtx-"):
+			// The corpus has no nvtx_sum for these, since nearly every range has a name of its own.
+			sameLines(t, query(t, path, rangeSums), cells(ranges, "domain", "name", "count", "total_ns", "min_ns", "max_ns"), "ranges")
+		case !slices.ContainsFunc(ranges, func(row map[string]string) bool { return row["unclosed"] != "0" }):
+			compare("nvtx_sum", "Instances", column("Range"), ranges, func(row map[string]string) string { return nvidiasRangeName(row["domain"], row["name"]) })
 		}
 	})
 }
+
+// rangeSums sums up the ranges of a database that has only closed ones, in unnamed domains.
+const rangeSums = `select format('%s %s %d %d %d %d', iif(domainId = 0, '', 'domain ' || domainId), ifnull(text, value),
+		count(*), sum(end - start), min(end - start), max(end - start))
+	from NVTX_EVENTS left join StringIds on id = textId group by domainId, ifnull(text, value)`

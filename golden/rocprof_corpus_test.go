@@ -26,7 +26,7 @@ func totalDuration(list []*view.Slice) (total int64) {
 
 func TestRocprofCorpusOpensInTheViewer(t *testing.T) {
 	t.Parallel()
-	patterns := []string{"csv/*", "json/*.gz", "rocpd/*", "synthetic/*.json", "legacy/rocprof-v1/results.json", "legacy/rpd/matmul.json", "../kineto/*"}
+	patterns := []string{"csv/*", "json/*.gz", "rocpd/*", "synthetic/*.json", "legacy/rocprof-v1/results.json", "legacy/rpd/matmul.json", "../kineto/*.json*", "../kineto/multi-rank-*"}
 	eachFile(t, "rocprof", patterns, func(t *testing.T, path string) {
 		c := converted(t, path)
 		require.NotEmpty(t, c.Slices)
@@ -103,6 +103,23 @@ func TestPerfettoInputsMatchPerfetto(t *testing.T) {
 		viewerAgrees(t, c)
 		survivesReading(t, c)
 	})
+}
+
+func TestSamplesWithWrappedTimesAreALoss(t *testing.T) {
+	t.Parallel()
+	path := shared(t, "corpus/rocprof/pftrace/counter-before-zero_results.pftrace")
+	c := converted(t, path)
+	require.Len(t, c.input().Losses, 1)
+	assert.EqualValues(t, 2, c.input().Losses[0].Count, "the samples stamped 2^64-5000")
+	assert.Len(t, c.Counters, 62)
+	assert.InDelta(t, 9.03e9, c.report.Trace.Span, 0.005e9)
+
+	_, stderr, code := command(t, path, "-o", t.TempDir()+"/out.json")
+	assert.Zero(t, code)
+	assert.Contains(t, stderr, "warning")
+	assert.Contains(t, stderr, c.input().Losses[0].What)
+	_, _, code = command(t, path, "--strict", "-o", t.TempDir()+"/out.json")
+	assert.Equal(t, 3, code)
 }
 
 func withoutPadding(t *testing.T, path string) string {
