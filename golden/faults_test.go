@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -142,6 +144,21 @@ func TestLimitsRefuseQuickly(t *testing.T) {
 	}
 }
 
+// hasSpilled reports whether a process has written to one of the sorter's files in dir.
+// They lose their names at once, so only the process's descriptors show them.
+func hasSpilled(pid int, dir string) bool {
+	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+	dir, _ = filepath.EvalSymlinks(dir)
+	return slices.ContainsFunc(descriptors, func(descriptor string) bool {
+		target, _ := os.Readlink(descriptor)
+		if !strings.HasPrefix(target, dir+"/trace-convert-sort-") || !strings.HasSuffix(target, " (deleted)") {
+			return false
+		}
+		info, err := os.Stat(descriptor)
+		return err == nil && info.Size() > 0
+	})
+}
+
 func TestFailuresLeaveTheEarlierOutput(t *testing.T) {
 	t.Parallel()
 	input := nvprofFile(t, synth.Training{Events: 400_000, Layers: 48}.Run())
@@ -173,6 +190,9 @@ func TestFailuresLeaveTheEarlierOutput(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		for _, stage := range []string{"spill", "write"} {
 			each(fmt.Sprint(signal, " during the ", stage), func(t *testing.T, _, temp string, args []string) {
+				if stage == "spill" && runtime.GOOS != "linux" {
+					missing(t, "/proc, to see a file without a name")
+				}
 				// Nobody drains the pipe, so the program cannot end before the signal.
 				run := exec.Command(program, append(args, packed, "--memory", "1M", "-o", "-")...)
 				pipe, err := run.StdoutPipe()
@@ -180,7 +200,7 @@ func TestFailuresLeaveTheEarlierOutput(t *testing.T) {
 				if stage == "write" {
 					_, err = io.CopyN(io.Discard, pipe, 1<<20)
 				} else {
-					err = await(func() bool { return len(listing(t, temp)) > 0 })
+					err = await(func() bool { return hasSpilled(run.Process.Pid, temp) })
 				}
 				require.NoError(t, cmp.Or(err, run.Process.Signal(signal)))
 				require.EqualError(t, run.Wait(), "signal: "+signal.String())

@@ -24,12 +24,12 @@ import (
 	"github.com/traceconvert/trace-convert/sources"
 )
 
-// survives converts anything to every format. An error is fine; a panic, or a timeline
-// that a viewer could not read, is not.
-func survives(t require.TestingT, dir, input string, salvage bool) {
+// survives converts anything to every format, and fails on a panic or on a timeline that a
+// viewer could not read. It returns the number of events, or why the input was refused.
+func survives(t require.TestingT, dir, input string, salvage bool) (events int64, refusal error) {
 	source, err := sources.Open(context.Background(), input, sources.Options{Salvage: salvage, TempDir: dir})
 	if err != nil {
-		return
+		return 0, err
 	}
 	defer source.Close()
 	job := convert.Job{Sources: []convert.Source{source}, Memory: 128 << 10, TempDir: dir}
@@ -42,8 +42,9 @@ func survives(t require.TestingT, dir, input string, salvage bool) {
 		defer sink.Close()
 		job.Sinks = append(job.Sinks, sink)
 	}
-	if _, err := convert.Run(context.Background(), job); err != nil {
-		return
+	report, err := convert.Run(context.Background(), job)
+	if err != nil {
+		return 0, err
 	}
 	for _, ending := range []string{".json", ".pftrace"} {
 		timeline, err := view.Read(dir + "/out" + ending)
@@ -55,15 +56,35 @@ func survives(t require.TestingT, dir, input string, salvage bool) {
 	for _, path := range append(files, dir+"/out.stats") {
 		require.True(t, json.Valid(contents(t, path)), path)
 	}
+	return report.Total(), nil
 }
 
+// mustConvert is survives for an input that is known to be valid.
+func mustConvert(t require.TestingT, dir, input string, salvage bool) {
+	events, refusal := survives(t, dir, input, salvage)
+	require.NoError(t, refusal, "a valid input is refused")
+	require.Positive(t, events, "a valid input gives no events")
+}
+
+// fuzzOnce converts an input that may be refused, unless it is one of the valid seeds.
+func fuzzOnce(t *testing.T, input string, salvage, isSeed bool) {
+	t.Helper()
+	if isSeed {
+		mustConvert(t, t.TempDir(), input, salvage)
+	} else {
+		_, _ = survives(t, t.TempDir(), input, salvage)
+	}
+}
+
+// fuzzFile fuzzes from valid files, and from the first half of each.
 func fuzzFile(f *testing.F, seeds ...[]byte) {
 	for _, seed := range seeds {
 		f.Add(seed, false)
 		f.Add(seed[:len(seed)/2], true)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, salvage bool) {
-		survives(t, t.TempDir(), writeFile(t, t.TempDir()+"/in", string(data)), salvage)
+		isSeed := slices.ContainsFunc(seeds, func(seed []byte) bool { return bytes.Equal(seed, data) })
+		fuzzOnce(t, writeFile(t, t.TempDir()+"/in", string(data)), salvage, isSeed)
 	})
 }
 
@@ -93,7 +114,11 @@ func FuzzCSV(f *testing.F) {
 	paths, _ := filepath.Glob(seed(f, "rocprof-csv") + "/*")
 	seeds := [][]byte{[]byte("Sample_Timestamp,Exec_Mask,Dispatch_Id,Instruction,Instruction_Comment,Correlation_Id\n5,1,1,s_nop 0,a.c:1,1\n")}
 	for _, path := range paths {
-		seeds = append(seeds, contents(f, path))
+		if strings.HasSuffix(path, "_agent_info.csv") {
+			f.Add(contents(f, path), false) // it holds no events, so alone it is no valid input
+		} else {
+			seeds = append(seeds, contents(f, path))
+		}
 	}
 	fuzzFile(f, seeds...)
 }
@@ -101,7 +126,7 @@ func FuzzCSV(f *testing.F) {
 // FuzzThreadTrace takes a directory's files one after another, a line each.
 func FuzzThreadTrace(f *testing.F) {
 	names := strings.Fields("filenames w code occupancy se0_perfcounter o s realtime snapshots")
-	f.Add(`{"gfxip":12,"counter_names":["SQ_BUSY_CU_CYCLES","SQ_ACTIVE_INST_VALU"],"wave_filenames":{"0":{"0":{"0":{"0":["w.json",8,90]}}}},`+
+	const valid = `{"gfxip":12,"counter_names":["SQ_BUSY_CU_CYCLES","SQ_ACTIVE_INST_VALU"],"wave_filenames":{"0":{"0":{"0":{"0":["w.json",8,90]}}}},` +
 		`"other_simd_filenames":{"0":[["o.json",1,2]]},"shaderdata_filenames":{"0":[["s.json",1,2]]}}
 		{"wave":{"cu":1,"begin":8,"end":90,"instructions":[[10,5,2,8,1],[14,9,40,44,2],[60,6,0,4,3]],"timeline":[[1,2],[2,80]],"waitcnt":[[2,[[1,0]]]]}}
 		{"code":[["; k",0,0,"",1,0],["ds_load_b32",0,1,"a:1 -> b:2",1,0],["s_wait_dscnt 0x0",0,2,"",1,4],["v_wmma",0,3,"",1,8,0,0,0,0,1,2,[1,1]]],"sqtt_funcmap":[[1,1,"U","m",""]]}
@@ -110,13 +135,14 @@ func FuzzThreadTrace(f *testing.F) {
 		{"wgp":1,"instructions":[[12,2,3]]}
 		{"records":[[9,6,1,0,0,0],[20,1,1,0,0,0]]}
 		{"SE0":[[1,5],[99,9]],"SE1":[[3,5],[99,9]]}
-		{"/":{"a":"w.json"}}`, true)
+		{"/":{"a":"w.json"}}`
+	f.Add(valid, true)
 	f.Fuzz(func(t *testing.T, files string, salvage bool) {
 		dir := t.TempDir()
 		for i, text := range strings.SplitN(files, "\n", len(names)) {
 			writeFile(t, dir+"/"+names[i]+".json", text)
 		}
-		survives(t, t.TempDir(), dir, salvage)
+		fuzzOnce(t, dir, salvage, files == valid)
 	})
 }
 
@@ -126,7 +152,8 @@ func FuzzBaseline(f *testing.F) {
 	f.Add(string(saved))
 	f.Fuzz(func(t *testing.T, text string) {
 		var before, after stats.Baseline
-		if before.Load(writeFile(t, t.TempDir()+"/a", string(saved))) == nil && after.Load(writeFile(t, t.TempDir()+"/b", text)) == nil {
+		require.NoError(t, before.Load(writeFile(t, t.TempDir()+"/a", string(saved))), "a valid baseline is refused")
+		if after.Load(writeFile(t, t.TempDir()+"/b", text)) == nil {
 			var out bytes.Buffer
 			require.NoError(t, stats.Compare(&before, &after, 5).Print(&out, stats.Options{Format: "json"}))
 			require.True(t, json.Valid(out.Bytes()))
@@ -148,6 +175,7 @@ func TestMutatedDatabases(t *testing.T) {
 					return query(t, path, "select count(*) from "+strings.Fields(column)[0])[0] == "0"
 				})
 			times := slices.DeleteFunc(slices.Clone(columns), func(c string) bool { return !regexp.MustCompile(`"(start|end|timestamp|utc.*)"`).MatchString(c) })
+			mustConvert(t, dir, path, false)
 			original := contents(t, path)
 			rapid.Check(t, func(t *rapid.T) {
 				require.NoError(t, os.WriteFile(path, original, 0o666))
@@ -161,7 +189,7 @@ func TestMutatedDatabases(t *testing.T) {
 					data[rapid.IntRange(0, len(data)-1).Draw(t, "at")] = rapid.Byte().Draw(t, "byte")
 				}
 				require.NoError(t, os.WriteFile(path, data, 0o666))
-				survives(t, dir, path, rapid.Bool().Draw(t, "salvage"))
+				_, _ = survives(t, dir, path, rapid.Bool().Draw(t, "salvage"))
 			})
 		})
 	}
