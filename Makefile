@@ -55,6 +55,7 @@ lint:
 	go vet ./...
 	golangci-lint run
 
+# This also builds and times the last release. BENCHFLAGS=-h lists the flags.
 bench: build
 	go run ./golden/bench -events $(EVENTS) $(BENCHFLAGS)
 

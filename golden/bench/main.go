@@ -1,8 +1,9 @@
 //go:build linux
 
-// Command bench times whole processes side by side, on generated profiles.
+// Command bench times whole processes side by side, on generated profiles: our program,
+// the last release of it, and the peers that are on PATH. It prints one table, in Markdown.
 //
-// Peers run when they are on PATH. It prints one table, in Markdown.
+// It needs Go and git only to build the release, which -release avoids.
 package main
 
 import (
@@ -13,33 +14,44 @@ import (
 	"regexp"
 )
 
-// A bench is the settings of one run.
+// A bench is the settings and the results of one run.
 type bench struct {
 	program string
+	release string
 	dir     string
 	events  int
 	runs    int
 	large   bool
-	only    *regexp.Regexp
-	rows    []row
+	peers   bool
+	results []result
 }
 
 func main() {
 	log.SetFlags(0)
 	var b bench
 	flag.StringVar(&b.program, "program", "bin/trace-convert", "the program to time")
-	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "trace-convert-bench"), "where generated inputs are kept between runs")
+	flag.StringVar(&b.release, "release", "", "the built program of release "+releaseCommit+", or "+noRelease+" (default: build it from the git history)")
+	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "trace-convert-bench"), "where generated inputs and the built release are kept between runs")
 	flag.IntVar(&b.events, "events", 1_000_000, "the number of events")
 	flag.IntVar(&b.runs, "runs", 5, "how often to run each command; the median counts")
 	flag.BoolVar(&b.large, "large", true, "also run with ten times the events")
-	only := flag.String("only", "", "run only the inputs whose names match this")
+	flag.BoolVar(&b.peers, "peers", true, "also run the peers")
+	onlyInputs := flag.String("only", "", "run only the inputs whose names match this")
+	onlyOutputs := flag.String("outputs", "", "run only the outputs whose names match this")
 	flag.Parse()
-	b.only = regexp.MustCompile(*only)
+	inputs, err := regexp.Compile(*onlyInputs)
+	check(err)
+	outputs, err := regexp.Compile(*onlyOutputs)
+	check(err)
 
 	check(os.MkdirAll(b.dir, 0o777))
+	if b.release == "" {
+		b.release, err = buildRelease(b.dir)
+		check(err)
+	}
 	for _, s := range suites {
-		if b.only.MatchString(s.name) {
-			b.run(s)
+		if inputs.MatchString(s.name) {
+			b.run(s, outputs)
 		}
 	}
 	b.print()

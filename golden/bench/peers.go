@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"log"
@@ -26,17 +25,19 @@ type peer struct {
 
 var (
 	nvprofTrace = &peer{
-		"nvprof's CSV trace", "nvprof -i IN --csv -u ns --print-gpu-trace --print-api-trace --log-file OUT",
-		hasLines(3, map[synth.Type]int{synth.Call: 1, synth.Kernel: 1, synth.Copy: 1, synth.Memset: 1, synth.Mark: 1, synth.Range: 2}),
+		name:    "nvprof's CSV trace",
+		command: "nvprof -i IN --csv -u ns --print-gpu-trace --print-api-trace --log-file OUT",
+		verify:  hasLines(3, map[synth.Type]int{synth.Call: 1, synth.Kernel: 1, synth.Copy: 1, synth.Memset: 1, synth.Mark: 1, synth.Range: 2}),
 	}
-	nvprofSummary = &peer{"nvprof's summary", "nvprof -i IN --print-summary --log-file OUT", namesALaunch}
-	nvprofOpening = &peer{"nvprof -i", "nvprof -i IN --log-file OUT", namesALaunch}
+	nvprofSummary = &peer{name: "nvprof's summary", command: "nvprof -i IN --print-summary --log-file OUT", verify: namesALaunch}
+	nvprofOpening = &peer{name: "nvprof -i", command: "nvprof -i IN --log-file OUT", verify: namesALaunch}
 	nsysTrace     = &peer{
-		"nsys stats", "nsys stats -q -r cuda_gpu_trace,cuda_api_trace --format csv IN",
-		hasLines(2, map[synth.Type]int{synth.Call: 1, synth.Kernel: 1, synth.Copy: 1, synth.Memset: 1}),
+		name:    "nsys stats",
+		command: "nsys stats -q -r cuda_gpu_trace,cuda_api_trace --format csv IN",
+		verify:  hasLines(2, map[synth.Type]int{synth.Call: 1, synth.Kernel: 1, synth.Copy: 1, synth.Memset: 1}),
 	}
-	pythonLoad  = &peer{"Python's json.load", "python3 -c __import__('json').load(open(__import__('sys').argv[1])) IN", nil}
-	ownPerfetto = &peer{"our nvprof to .pftrace", "US -q NVPROF --format perfetto -o OUT", nil}
+	pythonLoad  = &peer{name: "Python's json.load", command: "python3 -c __import__('json').load(open(__import__('sys').argv[1])) IN"}
+	ownPerfetto = &peer{name: "our nvprof to .pftrace", command: "US -q NVPROF --format perfetto -o OUT"}
 )
 
 func hasLines(headings int, lines map[synth.Type]int) func([]byte, int) error {
@@ -66,7 +67,14 @@ func namesALaunch(output []byte, _ int) error {
 func (b *bench) commandOf(p *peer, input, output string, events int) []string {
 	command := strings.Fields(p.command)
 	for i, word := range command {
-		if command[i] = cmp.Or(map[string]string{"IN": input, "OUT": output, "US": b.program}[word], word); word == "NVPROF" {
+		switch word {
+		case "IN":
+			command[i] = input
+		case "OUT":
+			command[i] = output
+		case "US":
+			command[i] = b.program
+		case "NVPROF":
 			command[i] = b.input(nvprofSuite, events)
 		}
 	}

@@ -24,8 +24,8 @@ type suite struct {
 
 // A task is an output's ending, or a verb, with any flags, and the peer that does the like.
 type task struct {
-	what string
-	peer *peer
+	output string
+	peer   *peer
 }
 
 func training(events int) synth.Run { return synth.Training{Events: events, Layers: 48}.Run() }
@@ -40,33 +40,42 @@ func as(format string, run func(events int) synth.Run) func(*bench, string, int)
 }
 
 var nvprofSuite = suite{name: "nvprof", write: as("nvprof", training), tasks: []task{
-	{".pftrace", nvprofTrace}, {".json", nvprofTrace}, {".pftrace.gz", nil}, {".json.gz", nil}, {".parquet", nil}, {".pprof", nil}, {".rcv", nil},
-	{"stats", nil}, {".pftrace --start 50% --end 51%", ownPerfetto},
+	{output: ".pftrace", peer: nvprofTrace}, {output: ".json", peer: nvprofTrace}, {output: ".pftrace.gz"}, {output: ".json.gz"}, {output: ".parquet"}, {output: ".pprof"}, {output: ".rcv"},
+	{output: "stats"}, {output: ".pftrace --start 50% --end 51%", peer: ownPerfetto},
 }}
 
 var suites = []suite{
 	nvprofSuite,
-	{name: "nvprof, no ranges", write: as("nvprof", noRanges), tasks: []task{{"stats", nvprofSummary}}},
-	{name: "nvprof, small", write: as("nvprof", training), tasks: []task{{".pftrace", nvprofOpening}}, events: 500},
-	{name: "Nsight Systems", write: as("nsys", training), tasks: []task{{".pftrace", nsysTrace}, {".json", nsysTrace}}},
-	{name: "rocprofv3 JSON", write: as("rocprof-json", training), tasks: []task{{".pftrace", pythonLoad}, {".json", pythonLoad}}},
-	{name: "rocpd", write: as("rocpd", training), tasks: []task{{".pftrace", ownPerfetto}}},
-	{name: "rocprofv3 CSV", write: as("rocprof-csv", training), tasks: []task{{".pftrace", nil}}},
-	{name: "Chrome JSON", write: ownOutput("chrome"), tasks: []task{{".pftrace", pythonLoad}}},
-	{name: "Perfetto", write: ownOutput("perfetto"), tasks: []task{{".json", nil}}},
-	{name: "ATT", write: threadTrace, tasks: []task{{".pftrace", ownPerfetto}, {".rcv", nil}, {"stats", nil}}},
-	{name: "256 ranks", write: ranks, tasks: []task{{".pftrace", nil}}},
-	{name: "nested ranges", write: as("nvprof", synth.Nested), tasks: shapeTasks},
-	{name: "overlapping kernels", write: as("nvprof", synth.Overlapping), tasks: shapeTasks},
-	{name: "distinct names", write: as("nvprof", synth.DistinctNames), tasks: shapeTasks},
-	{name: "many streams", write: as("nvprof", synth.ManyStreams), tasks: shapeTasks},
+	{name: "nvprof, no ranges", write: as("nvprof", noRanges), tasks: []task{{output: "stats", peer: nvprofSummary}}},
+	{name: "nvprof, small", write: as("nvprof", training), tasks: []task{{output: ".pftrace", peer: nvprofOpening}}, events: 500},
+	{name: "Nsight Systems", write: as("nsys", training), tasks: []task{{output: ".pftrace", peer: nsysTrace}, {output: ".json", peer: nsysTrace}}},
+	{name: "rocprofv3 JSON", write: as("rocprof-json", training), tasks: []task{{output: ".pftrace", peer: pythonLoad}, {output: ".json", peer: pythonLoad}}},
+	{name: "rocpd", write: as("rocpd", training), tasks: []task{{output: ".pftrace", peer: ownPerfetto}, {output: ".json"}}},
+	{name: "rocprofv3 CSV", write: as("rocprof-csv", training), tasks: []task{{output: ".pftrace"}}},
+	{name: "PyTorch", write: pyTorch(1), tasks: []task{{output: ".pftrace", peer: pythonLoad}, {output: "stats", peer: pythonLoad}}},
+	{name: "PyTorch, 8 ranks", write: pyTorch(8), tasks: timelineAndStats},
+	{name: "Chrome JSON", write: ownOutput("chrome"), tasks: []task{{output: ".pftrace", peer: pythonLoad}}},
+	{name: "Perfetto", write: ownOutput("perfetto"), tasks: []task{{output: ".pftrace"}, {output: ".json"}}},
+	{name: "ATT", write: threadTrace, tasks: []task{{output: ".pftrace", peer: ownPerfetto}, {output: ".rcv"}, {output: "stats"}}},
+	{name: "256 ranks", write: ranks, tasks: []task{{output: ".pftrace"}}},
+	{name: "nested ranges", write: as("nvprof", synth.Nested), tasks: timelineAndStats},
+	{name: "overlapping kernels", write: as("nvprof", synth.Overlapping), tasks: timelineAndStats},
+	{name: "distinct names", write: as("nvprof", synth.DistinctNames), tasks: timelineAndStats},
+	{name: "many streams", write: as("nvprof", synth.ManyStreams), tasks: timelineAndStats},
 }
 
-var shapeTasks = []task{{".pftrace", nil}, {"stats", nil}}
+var timelineAndStats = []task{{output: ".pftrace"}, {output: "stats"}}
 
 func ownOutput(format string) func(*bench, string, int) error {
 	return func(b *bench, path string, events int) error {
 		return exec.Command(b.program, b.input(nvprofSuite, events), "--format", format, "-o", path).Run()
+	}
+}
+
+// pyTorch writes one file, or a folder with one for each rank. An event is a JSON record.
+func pyTorch(ranks int) func(*bench, string, int) error {
+	return func(_ *bench, path string, events int) error {
+		return synth.Training{Events: events, Layers: 24, Ranks: ranks}.Generate("pytorch", path)
 	}
 }
 
