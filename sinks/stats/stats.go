@@ -2,12 +2,7 @@
 package stats
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -15,53 +10,12 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 )
 
-// Options say what to print. The zero value is one screen that says where the time went.
-type Options struct {
-	// Reports lists some of [Reports]. Without any, all but a table get every report
-	// that applies to the trace.
-	Reports []string
-	// Format is "table", "csv", "json" or "markdown". Empty means "table".
-	Format string
-	// Top, if positive, limits each report to its largest rows.
-	Top int
-	// By is "process", "device" or "stream", to split each row.
-	By string
-	// TerminalWidth is 0 unless the output is a terminal.
-	TerminalWidth int
-}
-
-// ErrOption is within the error for an option with an unknown value.
-var ErrOption = errors.New("unknown")
-
-// formatVersion is that of the JSON. It rises only if a column changes its meaning.
+// The JSON states its format and version. The version rises only if a column changes
+// its meaning.
 const (
 	formatName    = "trace-convert stats"
 	formatVersion = 1
 )
-
-// Check fills in the defaults, and fails with ErrOption if a value is unknown.
-func (o *Options) Check() error {
-	oneOf := func(noun, value string, choices []string) error {
-		if !slices.Contains(choices, value) {
-			return fmt.Errorf("%w %s %q; the choices are %s", ErrOption, noun, value, strings.Join(choices, ", "))
-		}
-		return nil
-	}
-	o.Format = cmp.Or(o.Format, table.Formats[0])
-	err := oneOf("format", o.Format, table.Formats)
-	if o.By != "" {
-		err = cmp.Or(err, oneOf("value of --by", o.By, []string{"process", "device", "stream"}))
-	}
-	for _, name := range o.Reports {
-		err = cmp.Or(err, oneOf("report", name, Reports()))
-	}
-	return err
-}
-
-func (o *Options) document() *table.Document {
-	const pipedWidth = 140
-	return &table.Document{Width: cmp.Or(o.TerminalWidth, pipedWidth), IsTerminal: o.TerminalWidth > 0}
-}
 
 // Create returns the sink that prints reports to a path, where "-" is standard
 // output. The sink must be closed.
@@ -69,64 +23,44 @@ func Create(path string, opts Options) (convert.Sink, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
-	return output.Create(path, output.Stream{NewEncoder: func(w io.Writer) output.Encoder { return &encoder{Options: opts, w: w} }})
+	return output.Create(path, output.Stream{NewEncoder: func(w io.Writer) output.Encoder { return newEncoder(w, opts) }})
 }
 
+// An encoder prints the reports that the options ask for.
 type encoder struct {
-	Options
-	w      io.Writer
-	tables *tally
+	reporter
+	options Options
+	w       io.Writer
 }
 
-func (e *encoder) isOverview() bool { return len(e.Reports) == 0 && e.Format == table.Formats[0] }
-
-// WantsContext is true because a range's work and a gap's cause may lie outside the selection.
-func (*encoder) WantsContext() bool { return true }
-
-func (e *encoder) Begin(t *event.Trace) error {
-	e.tables = newTally(t, e.By, e.wants)
-	return nil
-}
-
-func (e *encoder) wants(r *report) bool {
-	if len(e.Reports) > 0 {
-		return slices.Contains(e.Reports, r.name) || r.name == "gaps" && slices.Contains(e.Reports, "gpus") && e.Format == table.Formats[0]
+func newEncoder(w io.Writer, opts Options) *encoder {
+	e := &encoder{reporter: reporter{split: opts.split()}, options: opts, w: w}
+	for _, r := range reports {
+		if opts.wants(r) {
+			e.reports = append(e.reports, r)
+		}
 	}
-	return r.overview > 0 || !e.isOverview()
-}
-
-func (e *encoder) Write(b *event.Batch) error {
-	e.tables.add(b)
-	return nil
+	return e
 }
 
 func (e *encoder) End() error {
-	t, d := e.tables, e.document()
-	t.finish()
-	d.Cycles = t.trace.Clock() == event.CycleClock
-	d.Header = fmt.Sprintf(`"format":%q,"version":%d,"by":%q,"top":%d`, formatName, formatVersion, e.By, max(e.Top, 0))
-	for i := range reports {
-		r := &reports[i]
-		if !e.wants(r) {
-			continue
-		}
-		top := e.Top
-		if e.isOverview() {
-			top = cmp.Or(top, r.overview)
-		}
-		made := r.make(t, top > 0)
-		if made.Key = r.name; top > 0 {
-			made.Shown = min(made.Rows, top)
-		}
-		// A saved baseline must tell a report with no rows from one that was left out.
-		if made.Rows > 0 || len(e.Reports) > 0 || r.compared && e.Format == "json" {
-			d.Tables = append(d.Tables, made)
+	e.pass.Finish()
+	doc := e.options.newDocument()
+	doc.InCycles = e.pass.Trace.Clock() == event.CycleClock
+	doc.Fields = []table.Field{
+		{Key: "format", Unit: table.Text, Value: table.String(formatName)},
+		{Key: "version", Unit: table.Number, Value: table.Int(formatVersion)},
+		{Key: "by", Unit: table.Text, Value: table.String(e.options.By)},
+		{Key: "top", Unit: table.Count, Value: table.Int(int64(max(e.options.Top, 0)))},
+	}
+	for _, r := range e.reports {
+		t := e.table(r, e.options.topOf(r))
+		if t.Rows > 0 || e.options.printsEmpty(r) {
+			doc.Tables = append(doc.Tables, t)
 		}
 	}
-	if len(d.Tables) == 0 {
-		d.Summary = "There is nothing to report."
+	if len(doc.Tables) == 0 {
+		doc.Summary = "There is nothing to report."
 	}
-	return d.Print(e.w, e.Format)
+	return doc.Print(e.w, e.options.Format)
 }
-
-func (*encoder) Close() error { return nil }

@@ -1,41 +1,62 @@
 package table
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-func (p printer) markdown() {
-	if p.Summary != "" {
-		p.put(escapeMarkdown(p.Summary), "\n\n")
+func printMarkdown(w textWriter, d *Document) {
+	if d.Summary != "" {
+		w.put(escapeMarkdown(d.Summary), "\n\n")
 	}
-	for n, whole := range p.Tables {
-		t := *whole
-		t.columns = slices.DeleteFunc(slices.Clone(t.columns), func(c Column[int]) bool { return c.Title == "" })
-		p.put("\n"[:min(n, 1)], "### ", t.heading(), "\n\n| ")
-		p.line(&t, " | ", " |\n|", func(c *Column[int]) string { return strings.TrimSuffix(c.Title, "?") })
-		p.line(&t, "|", "|\n", func(c *Column[int]) string {
-			if c.Unit.isText() {
-				return "---"
-			}
-			return "--:"
-		})
+	for n, t := range d.Tables {
+		if n > 0 {
+			w.put("\n")
+		}
+		w.put("### ", t.heading(), "\n\n")
+		columns := t.readableColumns()
+		for _, i := range columns {
+			w.put("| ", t.Columns[i].Title, " ")
+		}
+		w.put("|\n")
+		for _, i := range columns {
+			w.put("|", markdownAlignment(t.Columns[i].Unit))
+		}
+		w.put("|\n")
 		for row := range t.Shown {
-			p.put("| ")
-			p.line(&t, " | ", " |\n", func(c *Column[int]) string { return escapeMarkdown(p.readable(c.Cell(row), c.Unit)) })
+			for _, i := range columns {
+				text := t.Cell(row, i).readable(t.Columns[i].Unit, d.InCycles)
+				w.put("| ", escapeMarkdown(text), " ")
+			}
+			w.put("|\n")
 		}
 	}
 }
 
+// markdownAlignment puts text on the left and numbers on the right.
+func markdownAlignment(u Unit) string {
+	if u.isText() {
+		return "---"
+	}
+	return "--:"
+}
+
 // escapeMarkdown keeps text from ending a cell or becoming a link, a tag or emphasis.
 func escapeMarkdown(text string) string {
-	isWordByte := func(i int) bool { return i >= 0 && i < len(text) && (text[i]|0x20-'a' < 26 || text[i]-'0' < 10) }
 	var b strings.Builder
 	for i := range len(text) {
-		if c := text[i]; strings.IndexByte("\\|`*[]<>&~$", c) >= 0 || c == '_' && (!isWordByte(i-1) || !isWordByte(i+1)) {
+		c := text[i]
+		// An underscore within a word is no emphasis, and names are full of them.
+		isEmphasis := c == '_' && (!isAlphanumericAt(text, i-1) || !isAlphanumericAt(text, i+1))
+		if isEmphasis || strings.IndexByte("\\|`*[]<>&~$", c) >= 0 {
 			b.WriteByte('\\')
 		}
-		b.WriteByte(text[i])
+		b.WriteByte(c)
 	}
 	return b.String()
+}
+
+func isAlphanumericAt(text string, i int) bool {
+	if i < 0 || i >= len(text) {
+		return false
+	}
+	c := text[i]
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }

@@ -1,134 +1,143 @@
 package table
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
-
-	"github.com/traceconvert/trace-convert/internal/human"
 )
 
 const (
 	gutter   = "  "
 	barWidth = 8
-	// namesWidth is the room for names that optional columns must leave.
-	namesWidth = 36
+	// roomyNameWidth is the room for each name that optional columns must leave.
+	roomyNameWidth = 36
+	// leastNameWidth is the room that a name keeps on any screen.
+	leastNameWidth = 8
 )
 
-func (t *Table) heading() string {
-	if t.Shown < t.Rows {
-		return fmt.Sprintf("%s (top %d of %s)", t.Title, t.Shown, human.Count(int64(t.Rows)))
+func printScreen(w textWriter, d *Document) {
+	if d.Summary != "" {
+		w.put(d.Summary, "\n")
 	}
-	return t.Title
-}
-
-func (p printer) screen() {
-	if p.Summary != "" {
-		p.put(p.Summary, "\n")
-	}
-	for n, t := range p.Tables {
-		if n > 0 || p.Summary != "" {
-			p.put("\n")
+	for n, t := range d.Tables {
+		if n > 0 || d.Summary != "" {
+			w.put("\n")
 		}
 		if t.Rows == 0 {
-			p.put(t.Title, ": none\n")
+			w.put(t.Title, ": none\n")
 			continue
 		}
-		p.put(t.heading(), "\n")
-		columns := fit(p.layOut(t), p.Width)
-		for row := range t.Shown + 1 {
-			var line strings.Builder
+		w.put(t.heading(), "\n")
+		columns := layOut(t, d.InCycles)
+		columns = dropOptional(columns, d.Width)
+		narrowNames(columns, d.Width)
+		for line := range t.Shown + 1 {
+			var text strings.Builder
 			for _, c := range columns {
-				line.WriteString(gutter + c.padded(row))
+				text.WriteString(gutter + c.padded(line))
 			}
-			p.put(strings.TrimRight(line.String(), " "), "\n")
+			w.put(strings.TrimRight(text.String(), " "), "\n")
 		}
 	}
 }
 
-// A screenColumn is a title and the cells below it.
+// A screenColumn is a column as text.
 type screenColumn struct {
-	unit     Unit
-	optional bool
-	cells    []string
-	width    int
+	Column
+	lines []string // the title, and then the cells
+	width int
 }
 
 // layOut returns the columns that have something to show, the names last.
-func (p printer) layOut(t *Table) []*screenColumn {
-	var numbers, names []*screenColumn
-	for _, c := range t.columns {
-		title, optional := strings.CutSuffix(c.Title, "?")
-		if title == "" {
+func layOut(t *Table, inCycles bool) []*screenColumn {
+	var figures, names []*screenColumn
+	for _, i := range t.readableColumns() {
+		c := &screenColumn{Column: t.Columns[i]}
+		title := c.Title
+		if c.Unit == Share {
+			title += strings.Repeat(" ", barWidth+1)
+		}
+		c.lines = append(c.lines, title)
+		widestCell := 0
+		for row := range t.Shown {
+			text := screenCell(t.Cell(row, i), c.Unit, inCycles)
+			c.lines = append(c.lines, text)
+			widestCell = max(widestCell, runewidth.StringWidth(text))
+		}
+		if widestCell == 0 {
 			continue
 		}
-		s, widest := &screenColumn{unit: c.Unit, optional: optional, cells: []string{title}}, 0
-		for row := range t.Shown {
-			v := c.Cell(row)
-			text := p.readable(v, c.Unit)
-			if c.Unit == Share && v.filled {
-				text += " " + bar(v.real)
-			}
-			s.cells, widest = append(s.cells, text), max(widest, runewidth.StringWidth(text))
-		}
-		if c.Unit == Share {
-			s.cells[0] += strings.Repeat(" ", barWidth+1)
-		}
-		switch s.width = max(widest, len(s.cells[0])); {
-		case widest == 0:
-		case c.Unit == Name:
-			names = append(names, s)
-		default:
-			numbers = append(numbers, s)
+		c.width = max(widestCell, len(title))
+		if c.Unit == Name {
+			names = append(names, c)
+		} else {
+			figures = append(figures, c)
 		}
 	}
-	return append(numbers, names...)
+	return append(figures, names...)
 }
 
+func screenCell(v Value, u Unit, inCycles bool) string {
+	text := v.readable(u, inCycles)
+	if u == Share && !v.IsEmpty() {
+		return text + " " + bar(v.real)
+	}
+	return text
+}
+
+// partialBlocks are the ends of a bar, by their width in eighths of a character.
+var partialBlocks = [8]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}
+
+// bar draws a percentage, barWidth characters wide.
 func bar(percent float64) string {
-	eighths := int(math.Round(min(max(percent, 0), 100) / 100 * barWidth * 8))
-	text := strings.Repeat("█", eighths/8)
-	if eighths%8 > 0 {
-		text += string([]rune("▏▎▍▌▋▊▉")[eighths%8-1])
-	}
-	return text + strings.Repeat(" ", barWidth-(eighths+7)/8)
+	percent = min(max(percent, 0), 100)
+	eighths := int(math.Round(percent / 100 * barWidth * 8))
+	used := (eighths + 7) / 8
+	return strings.Repeat("█", eighths/8) + partialBlocks[eighths%8] + strings.Repeat(" ", barWidth-used)
 }
 
-// fit drops optional columns from the right while the names lack room, and then
-// narrows the widest names.
-func fit(columns []*screenColumn, width int) []*screenColumn {
-	needed := func(nameLimit int) (total int) {
-		for _, c := range columns {
-			if total += len(gutter) + c.width; c.unit == Name {
-				total -= max(c.width-nameLimit, 0)
-			}
-		}
-		return total
-	}
-	for i := len(columns) - 1; i >= 0 && needed(namesWidth) > width; i-- {
-		if columns[i].optional {
-			columns = slices.Delete(columns, i, i+1)
-		}
-	}
-	const narrowest = 8
-	limit := max(width, narrowest)
-	for limit > narrowest && needed(limit) > width {
-		limit--
-	}
+// lineWidth returns the width of a line if no name is wider than nameLimit.
+func lineWidth(columns []*screenColumn, nameLimit int) int {
+	total := 0
 	for _, c := range columns {
-		if c.unit == Name {
-			c.width = min(c.width, limit)
+		width := c.width
+		if c.Unit == Name {
+			width = min(width, nameLimit)
+		}
+		total += len(gutter) + width
+	}
+	return total
+}
+
+// dropOptional drops optional columns from the right while the names lack room.
+func dropOptional(columns []*screenColumn, screenWidth int) []*screenColumn {
+	for i := len(columns) - 1; i >= 0 && lineWidth(columns, roomyNameWidth) > screenWidth; i-- {
+		if columns[i].Optional {
+			columns = slices.Delete(columns, i, i+1)
 		}
 	}
 	return columns
 }
 
-func (c *screenColumn) padded(row int) string {
-	if c.unit.isText() {
-		return runewidth.FillRight(shorten(c.cells[row], c.width), c.width)
+// narrowNames narrows the widest columns of names until a line fits the screen.
+func narrowNames(columns []*screenColumn, screenWidth int) {
+	limit := max(screenWidth, leastNameWidth)
+	for limit > leastNameWidth && lineWidth(columns, limit) > screenWidth {
+		limit--
 	}
-	return runewidth.FillLeft(c.cells[row], c.width)
+	for _, c := range columns {
+		if c.Unit == Name {
+			c.width = min(c.width, limit)
+		}
+	}
+}
+
+// padded returns a line of the column at the column's width.
+func (c *screenColumn) padded(line int) string {
+	if c.Unit.isText() {
+		return runewidth.FillRight(shorten(c.lines[line], c.width), c.width)
+	}
+	return runewidth.FillLeft(c.lines[line], c.width)
 }

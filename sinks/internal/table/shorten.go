@@ -17,13 +17,16 @@ func shorten(name string, width int) string {
 	if fits() {
 		return name
 	}
-	if name = strings.ReplaceAll(strings.TrimPrefix(name, "void "), "(anonymous namespace)::", ""); fits() {
+	name = strings.TrimPrefix(name, "void ")
+	name = strings.ReplaceAll(name, "(anonymous namespace)::", "")
+	if fits() {
 		return name
 	}
 	if strings.HasSuffix(name, ")") {
-		if name = collapse(name, '(', ')', 1); fits() {
-			return name
-		}
+		name = collapse(name, '(', ')', 1)
+	}
+	if fits() {
+		return name
 	}
 	name = namespaces().ReplaceAllString(name, "")
 	const deepest = 4
@@ -31,8 +34,9 @@ func shorten(name string, width int) string {
 		name = collapse(name, '<', '>', depth)
 	}
 	// A path differs from others at its end.
-	if over := runewidth.StringWidth(name) - width; over > 0 && strings.Count(name, "/") > 1 {
-		return runewidth.TruncateLeft(name, over+1, "…")
+	excess := runewidth.StringWidth(name) - width
+	if excess > 0 && strings.Count(name, "/") > 1 {
+		return runewidth.TruncateLeft(name, excess+1, "…")
 	}
 	return runewidth.Truncate(name, width, "…")
 }
@@ -49,7 +53,8 @@ func collapse(name string, opening, closing rune, depth int) string {
 			b.WriteRune(r)
 		}
 		if r == opening {
-			if level++; level == depth {
+			level++
+			if level == depth {
 				b.WriteRune('…')
 			}
 		}

@@ -1,165 +1,84 @@
-// Package table prints reports, for people and for programs.
+// Package table holds reports as typed tables, prints them for people and for
+// programs, and reads saved ones back. It knows nothing of traces.
 package table
 
-import (
-	"bufio"
-	"io"
-	"math"
-	"strconv"
+import "slices"
 
-	"github.com/traceconvert/trace-convert/internal/human"
-)
-
-// A Unit says what a column holds, and so how it is written.
-type Unit int
-
-// The units.
-const (
-	Text     Unit = iota
-	Name          // text that may be shortened to fit a terminal
-	Number        // an integer that counts nothing, such as a pid
-	Count         // Int
-	Time          // Int, in the trace's unit
-	MeanTime      // Float, in the trace's unit
-	Percent       // Float
-	Share         // a Percent that a terminal shows with a bar
-	Change        // a Percent with a sign
-	Bytes         // Int
-	Rate          // Float, in GB/s
-)
-
-// A Value is one cell. The zero value is an empty cell.
-type Value struct {
-	text   string
-	whole  int64
-	real   float64
-	filled bool
-}
-
-// String returns a cell of text.
-func String(s string) Value { return Value{text: s, filled: true} }
-
-// Int returns the cell of an integer.
-func Int(n int64) Value { return Value{whole: n, real: float64(n), filled: true} }
-
-// Float returns the cell of a number, which is empty unless the number is finite.
-func Float(v float64) Value { return Value{real: v, filled: !math.IsNaN(v) && !math.IsInf(v, 0)} }
-
-// Ratio returns the cell of a/b in percent.
-func Ratio(a, b int64) Value { return Float(100 * float64(a) / float64(b)) }
-
-// A Column says how to get one cell of a row.
-type Column[Row any] struct {
-	// Key is the column's name for programs, and Title for people. Without a title
-	// only programs get it. A title that ends in ? goes first on a narrow terminal.
+// A Column describes one column of a table.
+type Column struct {
+	// Key is the column's name for programs, and Title its name for people.
 	Key, Title string
 	Unit       Unit
-	Cell       func(Row) Value
+	// Optional columns are dropped, from the right, when a terminal is too narrow.
+	Optional bool
+	// DataOnly columns are in CSV and JSON, but not on the screen or in Markdown.
+	DataOnly bool
 }
 
-// Col returns a column.
-func Col[Row any](key, title string, unit Unit, cell func(Row) Value) Column[Row] {
-	return Column[Row]{key, title, unit, cell}
-}
-
-// A Table is one report. Its cells are worked out as they are printed.
+// A Table is the rows and columns of one report.
 type Table struct {
-	// Key is the report's name for programs, and Title for people.
+	// Key is the report's name for programs, and Title its name for people.
 	Key, Title string
+	Columns    []Column
 	// Rows is the number of rows, and Shown the number of them to print.
 	Rows, Shown int
-	columns     []Column[int]
+
+	// cells has a function for each column. A cell is worked out when it is asked
+	// for, so that a row which is not shown costs no median.
+	cells []func(row int) Value
 }
 
-// New returns a table of rows.
-func New[Row any](key, title string, rows []Row, columns ...Column[Row]) *Table {
-	t := &Table{Key: key, Title: title, Rows: len(rows), Shown: len(rows)}
-	for _, c := range columns {
-		t.columns = append(t.columns, Col(c.Key, c.Title, c.Unit, func(i int) Value { return c.Cell(rows[i]) }))
+// Cell returns the value in a row and a column, both counted from 0.
+func (t *Table) Cell(row, column int) Value { return t.cells[column](row) }
+
+// Get returns a row's value in the column that has c's key. It is empty if there
+// is no such column.
+func (t *Table) Get(row int, c Column) Value {
+	column := slices.IndexFunc(t.Columns, func(other Column) bool { return other.Key == c.Key })
+	if column < 0 {
+		return Value{}
 	}
-	return t
+	return t.Cell(row, column)
 }
 
-// A Document is all that one command prints.
-type Document struct {
-	// Header is the first members of the JSON object.
-	Header string
-	// Summary is a line above the tables, for people.
-	Summary string
-	Tables  []*Table
-	// Cycles says that times count cycles.
-	Cycles bool
-	// Width is that of the terminal. IsTerminal says that there really is one.
-	Width      int
-	IsTerminal bool
-}
-
-// Formats are the ways to print. The first is for terminals.
-var Formats = []string{"table", "csv", "json", "markdown"}
-
-// Print writes the document in one of the Formats.
-func (d *Document) Print(w io.Writer, format string) error {
-	out := bufio.NewWriterSize(w, 64<<10)
-	p := printer{d, out}
-	switch format {
-	case "csv":
-		p.csv()
-	case "json":
-		p.json()
-	case "markdown":
-		p.markdown()
-	default:
-		p.screen()
-	}
-	return out.Flush()
-}
-
-type printer struct {
-	*Document
-	out *bufio.Writer
-}
-
-// put writes. The writer keeps its first error for Flush.
-func (p printer) put(texts ...string) {
-	for _, text := range texts {
-		_, _ = p.out.WriteString(text)
+// Limit shows only the first rows, if top is positive.
+func (t *Table) Limit(top int) {
+	if top > 0 {
+		t.Shown = min(t.Rows, top)
 	}
 }
 
-func (u Unit) isText() bool { return u == Text || u == Name }
-
-// exact returns a filled cell as programs get it.
-func (v Value) exact(u Unit) string {
-	switch u {
-	case Text, Name:
-		return v.text
-	case MeanTime:
-		return strconv.FormatFloat(v.real, 'f', 1, 64)
-	case Percent, Share, Change, Rate:
-		return strconv.FormatFloat(v.real, 'f', 3, 64)
-	}
-	return strconv.FormatInt(v.whole, 10)
+// A Builder makes a table of rows of any type, a column at a time.
+type Builder[Row any] struct {
+	rows  []Row
+	table *Table
 }
 
-// readable returns a cell as people get it.
-func (d *Document) readable(v Value, u Unit) string {
-	switch isTime := u == Time || u == MeanTime; {
-	case !v.filled:
-		return ""
-	case u.isText():
-		return human.Printable(v.text)
-	case u == Count || isTime && d.Cycles:
-		return human.Count(int64(math.Round(v.real)))
-	case isTime:
-		return human.Nanoseconds(v.real)
-	case u == Change && v.real > 0:
-		return "+" + strconv.FormatFloat(v.real, 'f', 1, 64) + "%"
-	case u == Percent || u == Share || u == Change:
-		return strconv.FormatFloat(v.real, 'f', 1, 64) + "%"
-	case u == Bytes:
-		return human.Bytes(v.whole)
-	case u == Rate:
-		return human.Bytes(int64(min(v.real, 1e9)*1e9)) + "/s"
-	}
-	return v.exact(u)
+// NewBuilder starts a table that has these rows and no columns.
+func NewBuilder[Row any](rows []Row) *Builder[Row] {
+	return &Builder[Row]{rows: rows, table: &Table{Rows: len(rows), Shown: len(rows)}}
 }
+
+// Add adds a column whose cells may be empty.
+func (b *Builder[Row]) Add(c Column, cell func(Row) Value) {
+	b.table.Columns = append(b.table.Columns, c)
+	b.table.cells = append(b.table.cells, func(row int) Value { return cell(b.rows[row]) })
+}
+
+// AddString adds a column of text.
+func (b *Builder[Row]) AddString(c Column, cell func(Row) string) {
+	b.Add(c, func(row Row) Value { return String(cell(row)) })
+}
+
+// AddInt adds a column of integers.
+func (b *Builder[Row]) AddInt(c Column, cell func(Row) int64) {
+	b.Add(c, func(row Row) Value { return Int(cell(row)) })
+}
+
+// AddFloat adds a column of real numbers. Those that are not finite are empty.
+func (b *Builder[Row]) AddFloat(c Column, cell func(Row) float64) {
+	b.Add(c, func(row Row) Value { return Float(cell(row)) })
+}
+
+// Table returns the table with the columns that were added.
+func (b *Builder[Row]) Table() *Table { return b.table }

@@ -1,0 +1,98 @@
+package stats
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/traceconvert/trace-convert/sinks/internal/table"
+)
+
+// A comparison says how diff treats a report.
+type comparison struct {
+	*rowFormat
+	// gatedAs is the noun for a row, if a row that grows too much fails the comparison.
+	gatedAs string
+	// isGPUTime says that the rows are part of the total GPU time.
+	isGPUTime bool
+}
+
+// A rowFormat says how diff reads the rows of a table.
+type rowFormat struct {
+	// count and total are the columns that no row may lack.
+	count, total table.Column
+	// others are the further columns that a baseline keeps.
+	others []table.Column
+	// identify returns what pairs a row with that of another run.
+	identify func(t *table.Table, row int) rowIdentity
+	// inCycles says that the total counts cycles.
+	inCycles bool
+}
+
+// A rowIdentity tells the rows of a report apart.
+type rowIdentity struct{ name, domain, library string }
+
+// durationRows is the format of the reports of durations.
+var durationRows = &rowFormat{
+	count:  countColumn,
+	total:  totalColumn,
+	others: []table.Column{nameColumn, domainColumn, apiLibraryColumn, minColumn, medianColumn, p95Column, deviationColumn},
+	identify: func(t *table.Table, row int) rowIdentity {
+		return rowIdentity{
+			name:    t.Get(row, nameColumn).Text(),
+			domain:  t.Get(row, domainColumn).Text(),
+			library: t.Get(row, apiLibraryColumn).Text(),
+		}
+	},
+}
+
+// instructionRows is the format of the report of instructions.
+var instructionRows = &rowFormat{
+	count:  hitsColumn,
+	total:  latencyColumn,
+	others: []table.Column{lineColumn, instructionColumn},
+	identify: func(t *table.Table, row int) rowIdentity {
+		line := strconv.FormatInt(t.Get(row, lineColumn).Int(), 10)
+		return rowIdentity{name: line + ": " + t.Get(row, instructionColumn).Text()}
+	},
+	inCycles: true,
+}
+
+func (f *rowFormat) columns() []table.Column {
+	return append([]table.Column{f.count, f.total}, f.others...)
+}
+
+// figures returns the numbers of a row. Those that the table lacks are 0.
+func (f *rowFormat) figures(t *table.Table, row int) figures {
+	return figures{
+		count:     t.Get(row, f.count).Int(),
+		total:     t.Get(row, f.total).Int(),
+		min:       t.Get(row, minColumn).Float(),
+		median:    t.Get(row, medianColumn).Float(),
+		p95:       t.Get(row, p95Column).Float(),
+		deviation: t.Get(row, deviationColumn).Float(),
+	}
+}
+
+// check fails if a row of a saved table cannot be compared.
+func (f *rowFormat) check(t *table.Table) error {
+	for row := range t.Rows {
+		if t.Get(row, f.count).IsEmpty() || t.Get(row, f.total).IsEmpty() {
+			return fmt.Errorf("row %d lacks a count or a total", row+1)
+		}
+		if numbers := f.figures(t, row); numbers.count < 0 || numbers.total < 0 || numbers.deviation < 0 {
+			return fmt.Errorf("row %d has a negative count, total or deviation", row+1)
+		}
+	}
+	return nil
+}
+
+// comparedReports returns the reports that diff reads, in the order of printing.
+func comparedReports() []*report {
+	var compared []*report
+	for _, r := range reports {
+		if r.comparison != nil {
+			compared = append(compared, r)
+		}
+	}
+	return compared
+}
