@@ -1,8 +1,9 @@
 // Package convert runs the stream from sources to sinks.
 //
-//	sources ──► link ──────► project ──► align ──► order ──► select ──► sinks
-//	decode      calls to     ranges onto inputs    by start  window,    encode or
-//	one format  GPU work     the GPU     and GPUs  time      filters    aggregate
+//	sources ──► load ──────────► store ───────► align ────► scan ─────────────► sinks
+//	decode      per input, side  sorted runs,   inputs and  any number of       encode or
+//	one format  by side: link,   within the     GPUs on     passes: merge,      aggregate
+//	            project          budget         one axis    shift, nest, select
 //
 // Package sources opens inputs and package sinks creates outputs.
 package convert
@@ -13,13 +14,22 @@ import (
 	"errors"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/convert/internal/align"
+	"github.com/traceconvert/trace-convert/convert/internal/load"
+	"github.com/traceconvert/trace-convert/convert/internal/scan"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
 // A Source decodes one profiler's output.
+//
+// Sources from package sources are read side by side. Any other is read alone, in its turn,
+// on the goroutine that called Run.
 type Source interface {
 	// Read begins an input on rec for each profile that the source holds, and
 	// emits its events in any order. It is called once.
+	//
+	// Run fails if the source records anything before it begins an input, names a track
+	// or a string that it has not made, or mixes slices and counters on a track.
 	Read(rec *event.Recorder) error
 	// Close releases the source's files.
 	Close() error
@@ -43,8 +53,9 @@ type Sink interface {
 	Close() error
 }
 
-// A ContextSink is a sink that may also want the events that the selection leaves
-// out, to know what surrounds the others. They have the flag [event.Unselected].
+// A ContextSink is a sink that may want to know what surrounds each event. It then gets
+// [event.Batch.Nestings], and also the events that the selection leaves out, with the flag
+// [event.Unselected].
 type ContextSink interface {
 	Sink
 	WantsContext() bool
@@ -65,8 +76,9 @@ type Job struct {
 	// AcrossThreads credits a launch on a thread with no open range to the ranges
 	// that are open on the other threads of its process.
 	AcrossThreads bool
-	// Memory is the number of bytes of events to hold before spilling to disk.
-	// Zero means 128 MiB. Distinct names and tracks come on top.
+
+	// Memory is the number of bytes of events that sources, stages and sinks together hold
+	// before spilling to disk. Zero means 128 MiB. Distinct names and tracks come on top.
 	Memory int64
 	// TempDir is where to spill. Empty means the system's temporary folder.
 	TempDir string
@@ -75,7 +87,16 @@ type Job struct {
 	Progress func(fraction float64)
 }
 
-const defaultMemory = 128 << 20
+// An Alignment says how inputs are placed on one axis. The zero value keeps the
+// recorded times where the inputs share a clock, and otherwise aligns their starts.
+type Alignment struct {
+	// At most one of the first three is set.
+	Clock bool   // keep the recorded times
+	Start bool   // let each input's first event coincide
+	Range string // let each input's first range of this name start together
+	// GPUs moves each GPU whose clock is wrong back to its launches.
+	GPUs bool
+}
 
 // ErrStrict is the error of a strict job whose inputs have losses. Run returns
 // it together with the report that lists them.
@@ -83,87 +104,77 @@ var ErrStrict = errors.New("records are damaged or would be left out")
 
 // Run reads each source once and writes every sink. If it fails before the
 // commits, no output appears. It closes neither sources nor sinks.
+//
+// A panic in any of its goroutines is raised again in the caller's, once the others have
+// stopped and its temporary files are gone.
 func Run(ctx context.Context, job Job) (*Report, error) {
-	p := newPipeline(ctx, job)
-	defer p.close()
-	for _, sink := range job.Sinks {
-		if s, mayBlock := sink.(interface{ Interrupt() }); mayBlock {
-			defer context.AfterFunc(ctx, s.Interrupt)()
-		}
-	}
+	budget := spill.NewBudget(cmp.Or(job.Memory, spill.DefaultMemory), job.TempDir)
+	progress := &progress{tell: job.Progress}
+	sinks := sinkList(job.Sinks)
+	defer sinks.interruptWith(ctx)()
 
-	if err := p.read(); err != nil {
+	stored, err := load.All(ctx, inputsOf(job.Sources, budget), load.Options{
+		Budget: budget, AcrossThreads: job.AcrossThreads, RangeNames: []string{job.Align.Range, job.Select.Range}, Progress: progress.loading,
+	})
+	if err != nil {
 		return nil, err
 	}
-	if job.Strict && p.report.lost() {
-		return p.report, ErrStrict
+	defer stored.Close()
+	report := &Report{Trace: stored.Trace, Events: map[event.Kind]int64{}}
+	if job.Strict && report.hasLosses() {
+		return report, ErrStrict
 	}
-	for _, stage := range []func() error{p.closeUnclosed, p.hoist, p.link, p.project, p.align, p.foldStreams, p.deliver, p.commit} {
-		if err := stage(); err != nil {
-			return nil, err
+	nameProcesses(stored.Trace)
+
+	warnedOfClocks, err := align.Apply(ctx, stored, align.Options(job.Align), budget)
+	if err != nil {
+		return nil, err
+	}
+	foldStreams(stored)
+
+	events := scan.New(stored)
+	selection, err := newFilter(stored, &job.Select)
+	if err != nil {
+		return nil, err
+	}
+
+	if err := sinks.begin(stored.Trace, budget); err != nil {
+		return nil, err
+	}
+	d := newDelivery(stored, events, selection, sinks, report)
+	if err := d.run(ctx, progress.scanning); err != nil {
+		return nil, err
+	}
+	d.warn(warnedOfClocks)
+	if err := sinks.each(Sink.End); err != nil {
+		return nil, err
+	}
+	progress.scanning(1)
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	if err := sinks.each(Sink.Commit); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+// A divisible source is one of ours. Its profiles can be read side by side, each on a
+// recorder of its own, and share the job's budget.
+type divisible interface {
+	Inputs(*spill.Budget) []func(*event.Recorder) error
+}
+
+func inputsOf(sources []Source, budget *spill.Budget) (inputs []load.Input) {
+	for i, source := range sources {
+		ours, ok := source.(divisible)
+		if !ok {
+			inputs = append(inputs, load.Input{Read: source.Read, Outside: true, Source: i + 1})
+			continue
+		}
+		for _, read := range ours.Inputs(budget) {
+			inputs = append(inputs, load.Input{Read: read, Source: i + 1})
 		}
 	}
-	return p.report, nil
-}
-
-// A pipeline is the state that the stages share. An event waits in exactly one
-// of its queues, and ends up in ordered.
-type pipeline struct {
-	job       Job
-	trace     *event.Trace
-	report    *Report
-	progress  progress
-	census    census
-	extents   map[*event.Input]extent
-	landmarks landmarks
-	clocks    clockCheck
-	// clocksDoubted says that the user has been warned of a clock.
-	clocksDoubted bool
-	budget        *spill.Budget
-
-	unclosed *queue // until the end of their input is known
-	unlinked *queue // by correlation id
-	ordered  *queue // by time
-	// nesting holds the outlines of ranges and launching calls, by time.
-	nesting *spill.Sorter[outline]
-}
-
-func newPipeline(ctx context.Context, job Job) *pipeline {
-	budget := spill.NewBudget(cmp.Or(job.Memory, defaultMemory), job.TempDir)
-	trace := event.NewTrace()
-	trace.AcrossThreads = job.AcrossThreads
-	return &pipeline{
-		job:       job,
-		trace:     trace,
-		budget:    budget,
-		landmarks: newLandmarks(trace, job),
-		report:    &Report{Trace: trace, Events: map[event.Kind]int64{}},
-		progress:  progress{ctx: ctx, tell: job.Progress},
-		unclosed:  newQueue(budget, byTime),
-		unlinked:  newQueue(budget, byCorrelation),
-		ordered:   newQueue(budget, byTime),
-		nesting:   spill.New(budget, outlineKey),
-	}
-}
-
-func (p *pipeline) commit() error {
-	if err := p.progress.step(1, 1); err != nil {
-		return err
-	}
-	for _, sink := range p.job.Sinks {
-		if err := sink.Commit(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// err returns the first failure of a queue.
-func (p *pipeline) err() error {
-	return cmp.Or(p.unclosed.Err(), p.unlinked.Err(), p.ordered.Err(), p.nesting.Err())
-}
-
-func (p *pipeline) close() {
-	// The stage that drained a queue has already reported its error.
-	_, _, _, _ = p.unclosed.Close(), p.unlinked.Close(), p.ordered.Close(), p.nesting.Close()
+	return inputs
 }

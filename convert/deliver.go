@@ -2,9 +2,14 @@ package convert
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/convert/internal/scan"
+	"github.com/traceconvert/trace-convert/convert/internal/store"
 	"github.com/traceconvert/trace-convert/internal/parallel"
 )
 
@@ -14,148 +19,134 @@ const (
 	batchBytes  = 1 << 20
 )
 
-// order queues an event that has all its arrows.
-func (p *pipeline) order(it *item) {
-	if len(it.arrows) > 0 && it.Kind.CanLaunch() {
-		p.outlineCall(it)
-	}
-	p.ordered.push(it)
+// A delivery passes the selected events of a scan to the sinks, and counts them for the report.
+type delivery struct {
+	stored *store.Store
+	events *scan.Scanner
+	nester *scan.Nester // nil unless a sink wants context
+	filter *filter      // nil if everything is selected
+	sinks  sinkList
+	report *Report
+
+	item    store.Item
+	counts  [256]int64 // by kind
+	gap     longestGap
+	scanned int64
+	drained bool
 }
 
-// deliver passes the selected events to the sinks in order. The sinks work on one
-// batch while the next is merged.
-func (p *pipeline) deliver() error {
-	p.progress.begin(deliverShare)
-	d := delivery{pipeline: p, unnamed: p.trace.Intern("(unnamed)"), sums: make([]float64, len(p.trace.Tracks))}
-	var err error
-	if d.filter, err = p.newFilter(); err != nil {
-		return err
+// A stretch is a part of the stream. The second batch is filled only if it would differ: if
+// there is a filter, and a sink wants context.
+type stretch struct{ selected, all event.Batch }
+
+func newDelivery(stored *store.Store, events *scan.Scanner, f *filter, sinks sinkList, report *Report) *delivery {
+	d := &delivery{stored: stored, events: events, filter: f, sinks: sinks, report: report}
+	if slices.ContainsFunc(sinks, wantsContext) {
+		d.nester = scan.NewNester(stored.Trace)
 	}
-	d.withContext = d.filter != nil && slices.ContainsFunc(p.job.Sinks, wantsContext)
-	if err := p.eachSink(func(s Sink) error { return s.Begin(p.trace) }); err != nil {
-		return err
-	}
-	writer := parallel.NewOrdered(func(*batches) {}, d.write)
-	for err == nil && !d.drained {
-		err = cmp.Or(writer.Submit(d.fill), p.progress.step(d.popped, p.ordered.len))
-	}
-	if err := cmp.Or(err, writer.Close(), p.ordered.Close()); err != nil {
-		return err
-	}
-	d.conclude()
-	return p.eachSink(Sink.End)
+	return d
 }
 
-func wantsContext(s Sink) bool {
-	c, ok := s.(ContextSink)
-	return ok && c.WantsContext()
-}
-
-func (p *pipeline) eachSink(do func(Sink) error) error {
-	for _, sink := range p.job.Sinks {
-		if err := do(sink); err != nil {
+// run lets the sinks work on one stretch while the next is merged.
+func (d *delivery) run(ctx context.Context, progress func(done float64)) error {
+	writer := parallel.NewPipeline(d.write)
+	defer writer.Close()
+	total := max(d.stored.Len(), 1)
+	for !d.drained {
+		if err := writer.Submit(d.fill); err != nil {
 			return err
+		}
+		progress(float64(d.scanned) / float64(total))
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(writer.Close(), d.events.Err()); err != nil {
+		return err
+	}
+	for kind, n := range d.counts {
+		if n > 0 {
+			d.report.Events[event.Kind(kind)] = n
 		}
 	}
 	return nil
 }
 
-type delivery struct {
-	*pipeline
-	filter      *filter // nil if everything is selected
-	withContext bool
-	unnamed     event.StringID // viewers take an empty name for an error
-	sums        []float64      // of the counters that come as changes, by track
-	counts      [256]int64     // by kind
-	silence     silence
-	popped      int64
-	drained     bool
-}
+func (d *delivery) keepsUnselected() bool { return d.filter != nil && d.nester != nil }
 
-// batches is one stretch of the stream, without and with the unselected events.
-type batches struct{ selected, all event.Batch }
-
-func (d *delivery) write(b *batches) error {
-	return d.eachSink(func(s Sink) error {
-		if d.withContext && wantsContext(s) {
-			return s.Write(&b.all)
+func (d *delivery) write(s *stretch) error {
+	return d.sinks.each(func(sink Sink) error {
+		if d.keepsUnselected() && wantsContext(sink) {
+			return sink.Write(&s.all)
 		}
-		return s.Write(&b.selected)
+		return sink.Write(&s.selected)
 	})
 }
 
-func (d *delivery) fill(b *batches) {
-	b.selected.Reset()
-	b.all.Reset()
-	var it item
-	for n, size := 0, 0; n < batchEvents && size < batchBytes; n, size = n+1, size+len(it.args) {
-		if !d.ordered.pop(&it) || d.filter != nil && !d.withContext && d.filter.window.IsOver(it.Start-d.trace.Origin) {
+func (d *delivery) fill(s *stretch) {
+	s.selected.Reset()
+	s.all.Reset()
+	withContext := &s.selected
+	if d.keepsUnselected() {
+		withContext = &s.all
+	}
+	it := &d.item
+	for n, size := 0, 0; n < batchEvents && size < batchBytes; n, size = n+1, size+len(it.Args) {
+		if !d.events.Next(it) || d.filter != nil && d.nester == nil && d.filter.window.IsOver(it.Start) {
 			d.drained = true
 			return
 		}
-		d.popped++
-		if d.finish(&it); d.filter != nil {
-			d.filter.mark(&it)
+		d.scanned++
+		d.gap.note(&it.Event)
+		if d.filter != nil {
+			d.filter.mark(it)
 		}
-		if d.withContext {
-			b.all.Add(it.Event, it.args, it.arrows)
+		if d.nester != nil {
+			withContext.Nestings = append(withContext.Nestings, d.nester.Place(&it.Event))
+		}
+		if d.keepsUnselected() {
+			s.all.Add(&it.Event, it.Args, it.Arrows)
 		}
 		if !it.Flags.Has(event.Unselected) {
-			d.count(&it)
-			b.selected.Add(it.Event, it.args, it.arrows)
+			d.count(it)
+			s.selected.Add(&it.Event, it.Args, it.Arrows)
 		}
 	}
 }
 
-// finish gives an event the form that sinks are promised.
-func (d *delivery) finish(it *item) {
-	origin := d.trace.Origin
-	it.Start, it.End, it.Name = it.Start-origin, it.End-origin, cmp.Or(it.Name, d.unnamed)
-	for i := range it.arrows {
-		a := &it.arrows[i]
-		if a.Unclosed && a.End <= a.Start {
-			a.End = d.extents[d.inputOf(a.Track)].end
-		}
-		a.Start, a.End, a.Name = a.Start-origin, a.End-origin, cmp.Or(a.Name, d.unnamed)
-		a.ID = d.census.finalID(a.ID)
-	}
-	if it.Flags.Has(event.Delta) {
-		d.sums[it.Track] += it.Value
-		it.Value, it.Flags = d.sums[it.Track], it.Flags&^event.Delta
-	}
-	d.silence.note(it.Event)
-}
-
-func (d *delivery) count(it *item) {
-	for i := range it.arrows {
-		if a := &it.arrows[i]; a.Out && !a.Unselected {
+func (d *delivery) count(it *store.Item) {
+	for i := range it.Arrows {
+		if a := &it.Arrows[i]; a.Out && !a.Unselected {
 			d.report.Arrows++
 		}
 	}
 	if it.Flags.Has(event.Unclosed) {
 		d.report.Unclosed++
 	}
-	if it.Kind.IsOperation() && event.Launcher(it.arrows) == nil {
+	if it.Kind.IsOperation() && event.Launcher(it.Arrows) == nil {
 		d.report.Unlaunched++
 	}
 	d.counts[it.Kind]++
 }
 
-// conclude fills in the report, and warns of what only shows at the end.
-func (d *delivery) conclude() {
-	for kind, n := range d.counts {
-		if n > 0 {
-			d.report.Events[event.Kind(kind)] = n
-		}
+// warn adds the warnings that only show once all events have passed.
+func (d *delivery) warn(warnedOfClocks bool) {
+	t := d.stored.Trace
+	if length := time.Duration(d.gap.length); length > 12*time.Hour && !warnedOfClocks {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("nothing happens for %s, so the events around that may be on different clocks; "+
+			"--end %s shows the first part, and --align start lines up separate inputs", length.Round(time.Minute), time.Duration(d.gap.start+1)))
 	}
-	if !d.clocksDoubted {
-		d.silence.warn(d.trace)
-	}
-	if d.filter != nil && d.report.Total() == 0 && len(d.extents) > 0 {
-		d.trace.Warnings = append(d.trace.Warnings, "the selection matches nothing; "+d.holdings())
+	if d.filter != nil && d.report.Total() == 0 && d.stored.Len() > 0 {
+		t.Warnings = append(t.Warnings, "the selection matches nothing; "+describeContents(d.stored))
 	}
 }
 
-func (p *pipeline) inputOf(track event.TrackID) *event.Input {
-	return p.trace.Processes[p.trace.Tracks[track].Process].Input
+// longestGap finds the longest time in which nothing happens.
+type longestGap struct{ start, length, busyUntil int64 }
+
+func (g *longestGap) note(e *event.Event) {
+	if e.Start-g.busyUntil > g.length {
+		g.start, g.length = g.busyUntil, e.Start-g.busyUntil
+	}
+	g.busyUntil = max(g.busyUntil, e.End)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/convert/internal/store"
 )
 
 // Some programs make a stream for every task. Past maxStreamRows on a GPU, only
@@ -17,11 +18,11 @@ const (
 
 // foldStreams lets the quiet streams of a crowded GPU share one row. Events keep
 // their own track and their "stream" argument.
-func (p *pipeline) foldStreams() error {
-	t, counted := p.trace, p.census.tracks
+func foldStreams(s *store.Store) {
+	t, counted := s.Trace, s.Summary.Tracks
 	streams := make([][]event.TrackID, len(t.Groups))
 	for id := range counted {
-		if track := &t.Tracks[id]; track.Role == event.StreamTrack && counted[id].events > 0 {
+		if track := &t.Tracks[id]; track.Role == event.StreamTrack && counted[id].Events > 0 {
 			streams[track.Group] = append(streams[track.Group], event.TrackID(id))
 		}
 	}
@@ -30,7 +31,7 @@ func (p *pipeline) foldStreams() error {
 			continue
 		}
 		slices.SortFunc(ids, func(a, b event.TrackID) int {
-			return cmp.Or(cmp.Compare(counted[b].busy, counted[a].busy), cmp.Compare(t.Tracks[a].ID, t.Tracks[b].ID))
+			return cmp.Or(cmp.Compare(counted[b].Busy, counted[a].Busy), cmp.Compare(t.Tracks[a].ID, t.Tracks[b].ID))
 		})
 		quiet := ids[keptStreamRows:]
 		row := t.GroupTrack(event.GroupID(gpu), event.OtherTrack, fmt.Sprintf("Streams (%d more)", len(quiet)))
@@ -38,5 +39,5 @@ func (p *pipeline) foldStreams() error {
 			t.Tracks[id].Row = row
 		}
 	}
-	return nil
+	s.Summary.Grow(t)
 }

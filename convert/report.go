@@ -25,7 +25,7 @@ func (r *Report) Total() int64 {
 	return total
 }
 
-func (r *Report) lost() bool {
+func (r *Report) hasLosses() bool {
 	for _, in := range r.Trace.Inputs {
 		if len(in.Losses)+len(in.Flaws) > 0 {
 			return true

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/convert/internal/store"
 	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/internal/window"
 )
@@ -46,16 +47,16 @@ type filter struct {
 }
 
 // newFilter returns nil if the job selects everything.
-func (p *pipeline) newFilter() (*filter, error) {
-	s, t := &p.job.Select, p.trace
+func newFilter(stored *store.Store, s *Selection) (*filter, error) {
+	t := stored.Trace
 	if s.isEverything() {
 		return nil, nil
 	}
 	f := &filter{trace: t, match: s.Match, tracks: make([]bool, len(t.Tracks))}
 	var err, windowErr error
-	f.window, windowErr = p.window()
+	f.window, windowErr = s.window(stored)
 	f.shortest, err = s.MinDuration.Length(t)
-	for kind := range event.Counter + 1 {
+	for _, kind := range event.Kinds() {
 		f.kinds[kind] = (len(s.Only) == 0 || slices.Contains(s.Only, kind)) && !slices.Contains(s.Exclude, kind)
 	}
 	for id := range t.Tracks {
@@ -64,7 +65,7 @@ func (p *pipeline) newFilter() (*filter, error) {
 	if f.match != nil {
 		f.matches = make([]int8, len(t.Strings))
 	}
-	p.warnOfAbsentHardware()
+	warnOfAbsentHardware(stored, s)
 	return f, errors.Join(windowErr, err)
 }
 
@@ -82,16 +83,15 @@ func (s *Selection) keepsTrack(t *event.Trace, track *event.Track) bool {
 }
 
 // window returns the stretch of time that is selected, counted from the origin.
-func (p *pipeline) window() (w window.Window, err error) {
-	s := &p.job.Select
+func (s *Selection) window(stored *store.Store) (w window.Window, err error) {
 	w = window.All
 	if s.Start != (Time{}) {
-		if w.Start, err = s.Start.point(p.trace); err != nil {
+		if w.Start, err = s.Start.point(stored.Trace); err != nil {
 			return w, err
 		}
 	}
 	if s.End != (Time{}) {
-		if w.End, err = s.End.point(p.trace); err != nil {
+		if w.End, err = s.End.point(stored.Trace); err != nil {
 			return w, err
 		}
 	}
@@ -101,52 +101,54 @@ func (p *pipeline) window() (w window.Window, err error) {
 	if s.Range == "" {
 		return w, nil
 	}
-	span, err := p.rangeSpan()
-	if w = (window.Window{Start: max(w.Start, span.start), End: min(w.End, span.end)}); w.End < w.Start {
+	span, err := s.rangeSpan(stored)
+	w = window.Window{Start: max(w.Start, span.Start), End: min(w.End, span.End)}
+	if w.End < w.Start {
 		w = window.Window{Start: math.MinInt64, End: math.MinInt64}
 	}
 	return w, err
 }
 
 // rangeSpan returns the extent of the selected range in all processes, and of its work.
-func (p *pipeline) rangeSpan() (extent, error) {
-	s, span, most := &p.job.Select, noExtent, 0
-	for process, marks := range p.landmarks.named(s.Range) {
-		if len(s.PIDs) > 0 && !slices.Contains(s.PIDs, p.trace.Processes[process].PID) {
+func (s *Selection) rangeSpan(stored *store.Store) (store.Extent, error) {
+	span, most := store.NoExtent, 0
+	for process, ranges := range stored.Summary.Ranges.ByProcess(stored.Trace, s.Range) {
+		if len(s.PIDs) > 0 && !slices.Contains(s.PIDs, stored.Trace.Processes[process].PID) {
 			continue
 		}
 		i := max(s.Nth-1, 0)
 		if s.Nth < 0 {
-			i = len(marks) + s.Nth
+			i = len(ranges) + s.Nth
 		}
-		if most = max(most, len(marks)); i < 0 || i >= len(marks) {
+		most = max(most, len(ranges))
+		if i < 0 || i >= len(ranges) {
 			continue
 		}
-		span = span.with(marks[i].times)
-		for _, w := range marks[i].work {
-			span = span.with(extent{w.Start, w.End})
+		span = span.With(ranges[i].Times)
+		for _, w := range ranges[i].Work {
+			span = span.With(store.Extent{Start: w.Start, End: w.End})
 		}
 	}
 	count := fmt.Sprintf("the trace has %s named %q", human.Plural(int64(most), "range"), s.Range)
 	switch {
 	case most == 0:
-		return span, p.landmarks.missing(s.Range)
-	case span.isEmpty():
+		return span, stored.Summary.Ranges.Missing(s.Range)
+	case span.IsEmpty():
 		return span, fmt.Errorf("%s, so --nth cannot be %d", count, s.Nth)
 	case most > 1 && s.Nth == 0:
-		p.trace.Notes = append(p.trace.Notes, count+"; this is the first, and --nth picks another")
+		stored.Trace.Notes = append(stored.Trace.Notes, count+"; this is the first, and --nth picks another")
 	}
-	return span.moved(-p.trace.Origin), nil
+	return span.Moved(-stored.Trace.Origin), nil
 }
 
 // mark flags an event, and each of its arrows, that leads to what is not selected.
 // Both ends of an arrow know the same of each other, so they agree.
-func (f *filter) mark(it *item) {
+func (f *filter) mark(it *store.Item) {
 	if !f.keeps(it.Start, it.End, it.Track, it.Name, it.Kind) {
 		it.Flags |= event.Unselected
 	}
-	for i := range it.arrows {
-		a := &it.arrows[i]
+	for i := range it.Arrows {
+		a := &it.Arrows[i]
 		a.Unselected = !f.keeps(a.Start, a.End, a.Track, a.Name, a.Kind)
 	}
 }
@@ -159,7 +161,8 @@ func (f *filter) keeps(start, end int64, track event.TrackID, name event.StringI
 		return true
 	}
 	if f.matches[name] == 0 {
-		if f.matches[name] = -1; f.match.MatchString(f.trace.Strings[name]) {
+		f.matches[name] = -1
+		if f.match.MatchString(f.trace.Strings[name]) {
 			f.matches[name] = 1
 		}
 	}

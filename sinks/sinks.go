@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sinks/chrome"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 	"github.com/traceconvert/trace-convert/sinks/internal/split"
@@ -102,6 +103,12 @@ func (a announced) Commit() error {
 func (a announced) Interrupt() {
 	if s, ok := a.Sink.(interface{ Interrupt() }); ok {
 		s.Interrupt()
+	}
+}
+
+func (a announced) UseBudget(budget *spill.Budget) {
+	if s, ok := a.Sink.(interface{ UseBudget(*spill.Budget) }); ok {
+		s.UseBudget(budget)
 	}
 }
 

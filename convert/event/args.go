@@ -110,7 +110,8 @@ func (a Args) Next(arg *Arg) Args {
 // Find decodes the first argument with this key, and reports whether there is one.
 func (a Args) Find(key StringID, arg *Arg) bool {
 	for len(a) > 0 {
-		if a = a.Next(arg); arg.Key == key {
+		a = a.Next(arg)
+		if arg.Key == key {
 			return true
 		}
 	}
@@ -126,6 +127,32 @@ func (a *Args) AppendWithout(from Args, key StringID) {
 		}
 		from = rest
 	}
+}
+
+// AppendTranslated appends the arguments of another list, with each string replaced by its
+// entry in ids, as [Trace.Append] returns them.
+func (a *Args) AppendTranslated(from Args, ids []StringID) {
+	out := *a
+	for len(from) > 0 {
+		head, value := from.uvarint()
+		v, rest := value.uvarint()
+		t := ArgType(head & (1<<typeBits - 1))
+		out = binary.AppendUvarint(out, uint64(ids[head>>typeBits])<<typeBits|uint64(t))
+		switch t {
+		case TripleArg:
+			_, rest = rest.uvarint()
+			_, rest = rest.uvarint()
+		case TextArg, JSONArg:
+			rest = rest[v:]
+		}
+		if t == NameArg {
+			out = binary.AppendUvarint(out, uint64(ids[v]))
+		} else {
+			out = append(out, value[:len(value)-len(rest)]...)
+		}
+		from = rest
+	}
+	*a = out
 }
 
 // uvarint is binary.Uvarint without the checks, which makes it small enough to inline.

@@ -21,11 +21,19 @@ type Recorder struct {
 	receiver Receiver
 	event    Event
 	arrowIDs uint64
-	values   int // the strings that String has interned
+	// valuesLeft is the number of strings that String may still intern.
+	valuesLeft int
 }
 
 // NewRecorder returns a recorder that fills t and passes events to r.
-func NewRecorder(t *Trace, r Receiver) *Recorder { return &Recorder{Trace: t, receiver: r} }
+func NewRecorder(t *Trace, r Receiver) *Recorder {
+	const allValues, leastValues = 1 << 14, 1 << 10
+	values := allValues
+	if shared, ok := r.(interface{ Recorders() int }); ok { // the inputs of a job share that room
+		values = max(allValues/shared.Recorders(), leastValues)
+	}
+	return &Recorder{Trace: t, receiver: r, valuesLeft: values}
+}
 
 // BeginInput starts the account of an input. It comes before that input's
 // processes and events.
@@ -50,11 +58,11 @@ func (r *Recorder) NewArrowID() uint64 {
 // String adds an argument whose text may or may not repeat. Short texts are
 // interned until there are many, which keeps the outputs small and memory bounded.
 func (r *Recorder) String(key StringID, text []byte) {
-	const maxValues, maxLength = 1 << 14, 256
+	const maxLength = 256
 	if id, ok := r.stringIDs[string(text)]; ok {
 		r.Args.Name(key, id)
-	} else if r.values < maxValues && len(text) <= maxLength {
-		r.values++
+	} else if r.valuesLeft > 0 && len(text) <= maxLength {
+		r.valuesLeft--
 		r.Args.Name(key, r.Intern(string(text)))
 	} else {
 		r.Args.Text(key, text)

@@ -2,7 +2,7 @@ package event
 
 // A Trace holds the tables that events refer to, and the account of each input.
 //
-// Sources add to it from one goroutine at a time. Once sinks have begun, the
+// One goroutine at a time may add to it. Once sinks have begun, the
 // tables no longer change and any goroutine may read them.
 type Trace struct {
 	Inputs    []*Input

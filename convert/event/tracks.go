@@ -82,8 +82,11 @@ type groupKey struct {
 
 // trackKey has no padding, which lets a map hash it as plain memory.
 type trackKey struct {
-	id    int64
-	owner uint64
+	id      int64
+	name    StringID
+	process ProcessID
+	group   GroupID
+	role    uint32
 }
 
 // GPU returns the group of a process's device, adding it if it is new.
@@ -94,7 +97,7 @@ func (t *Trace) GPU(p ProcessID, device int) GroupID {
 // Group returns a process's group that has this label and no device number,
 // adding it if it is new.
 func (t *Trace) Group(p ProcessID, label string) GroupID {
-	return t.group(groupKey{p, NoDevice, label})
+	return t.group(groupKey{process: p, device: NoDevice, label: label})
 }
 
 func (t *Trace) group(key groupKey) GroupID {
@@ -113,34 +116,37 @@ func (t *Trace) Thread(p ProcessID, tid int64) TrackID { return t.track(p, 0, Th
 
 // Stream returns the track of a GPU's stream, adding it if it is new.
 func (t *Trace) Stream(g GroupID, id int64) TrackID {
-	return t.track(t.Groups[g].Process, g, StreamTrack, id, 0)
+	return t.track(t.processOf(g), g, StreamTrack, id, 0)
 }
 
 // Queue returns the track of a GPU's hardware queue, adding it if it is new.
 func (t *Trace) Queue(g GroupID, id int64) TrackID {
-	return t.track(t.Groups[g].Process, g, QueueTrack, id, 0)
+	return t.track(t.processOf(g), g, QueueTrack, id, 0)
 }
 
 // ProcessTrack returns the track of a process that has this name and role,
 // adding it if it is new. The role is OtherTrack or CounterTrack.
 func (t *Trace) ProcessTrack(p ProcessID, role Role, name string) TrackID {
-	id := t.Intern(name)
-	return t.track(p, 0, role, int64(id), id)
+	return t.track(p, 0, role, 0, t.Intern(name))
 }
 
 // GroupTrack is ProcessTrack for a group. The role may also be RangesTrack.
 func (t *Trace) GroupTrack(g GroupID, role Role, name string) TrackID {
-	id := t.Intern(name)
-	return t.track(t.Groups[g].Process, g, role, int64(id), id)
+	return t.track(t.processOf(g), g, role, 0, t.Intern(name))
+}
+
+// processOf returns 0 for a group that does not exist, which convert.Run then reports.
+func (t *Trace) processOf(g GroupID) ProcessID {
+	if int(g) >= len(t.Groups) {
+		return 0
+	}
+	return t.Groups[g].Process
 }
 
 func (t *Trace) track(p ProcessID, g GroupID, role Role, id int64, name StringID) TrackID {
-	key := trackKey{id, uint64(p)<<36 | uint64(g)<<4 | uint64(role)}
+	key := trackKey{id: id, name: name, process: p, group: g, role: uint32(role)}
 	track, ok := t.trackIDs[key]
 	if !ok {
-		if name != 0 {
-			id = 0
-		}
 		track = TrackID(len(t.Tracks))
 		t.Tracks = append(t.Tracks, Track{Process: p, Group: g, Role: role, ID: id, Name: name, Row: track})
 		t.trackIDs[key] = track

@@ -25,7 +25,7 @@ type encoder struct {
 	w      io.Writer
 	trace  *event.Trace
 	stacks *stacks
-	ranges *enclose.Sweep[*stack]
+	ranges []*stack // of the open ranges, by slot
 	code   *listing.Set
 	// The frames of event names, so that no text is hashed for an event.
 	frames []*profile.Location
@@ -36,7 +36,7 @@ func (*encoder) WantsContext() bool { return true }
 
 func (e *encoder) Begin(t *event.Trace) error {
 	e.trace, e.stacks, e.code = t, newStacks(), listing.NewSet(t)
-	e.ranges = enclose.NewSweep(t, func(*stack, []enclose.Work) {})
+	e.ranges = []*stack{nil}
 	e.frames = make([]*profile.Location, len(t.Strings))
 	return nil
 }
@@ -52,16 +52,11 @@ func (e *encoder) Write(b *event.Batch) error {
 	for i := range b.Events {
 		ev, arrows := &b.Events[i], b.Arrows(i)
 		if enclose.Encloses(ev) {
-			const deepest = 200 // each stack is written out in full
-			parent, _ := e.ranges.Parent(ev.Track, ev.Start, ev.End)
-			if parent == nil || parent.depth < deepest {
-				parent = e.push(parent, ev.Name)
-			}
-			e.ranges.Open(ev.Track, ev.Start, ev.End, parent)
+			e.open(ev, b.Nestings[i])
 		}
 		switch {
 		case ev.Kind.CanLaunch() && len(arrows) > 0:
-			e.launch(ev, arrows)
+			e.launch(ev, arrows, b.Nestings[i])
 		case ev.Kind.IsOperation() && event.Launcher(arrows) == nil && !ev.Flags.Has(event.Unselected):
 			e.push(nil, ev.Name).addTime(ev.Duration())
 		default:
@@ -71,10 +66,25 @@ func (e *encoder) Write(b *event.Batch) error {
 	return nil
 }
 
-func (e *encoder) launch(call *event.Event, arrows []event.Arrow) {
-	caller, _ := e.ranges.Around(call.Track, call.Start, call.End)
-	if !enclose.Encloses(call) {
-		caller = e.push(caller, call.Name)
+// open notes the stack of a range.
+func (e *encoder) open(r *event.Event, nesting event.Nesting) {
+	const deepest = 200 // each stack is written out in full
+	s := e.ranges[nesting.Range]
+	if s == nil || s.depth < deepest {
+		s = e.push(s, r.Name)
+	}
+	for int(nesting.Slot) >= len(e.ranges) {
+		e.ranges = append(e.ranges, nil)
+	}
+	e.ranges[nesting.Slot] = s
+}
+
+func (e *encoder) launch(call *event.Event, arrows []event.Arrow, nesting event.Nesting) {
+	var caller *stack
+	if enclose.Encloses(call) {
+		caller = e.ranges[nesting.Slot]
+	} else {
+		caller = e.push(e.ranges[nesting.Range], call.Name)
 	}
 	for i := range arrows {
 		if a := &arrows[i]; a.Out && a.Kind.IsOperation() && !a.Unselected {

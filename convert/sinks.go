@@ -1,0 +1,46 @@
+package convert
+
+import (
+	"context"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/spill"
+)
+
+// A sinkList is the sinks of a job, with what only some of them can do.
+type sinkList []Sink
+
+func (sinks sinkList) each(do func(Sink) error) error {
+	for _, sink := range sinks {
+		if err := do(sink); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// interruptWith lets the end of ctx wake the sinks that may block, until stop is called.
+func (sinks sinkList) interruptWith(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() {
+		for _, sink := range sinks {
+			if s, mayBlock := sink.(interface{ Interrupt() }); mayBlock {
+				go s.Interrupt()
+			}
+		}
+	})
+}
+
+// begin starts the sinks, and shares the job's budget with those that sort.
+func (sinks sinkList) begin(t *event.Trace, budget *spill.Budget) error {
+	return sinks.each(func(sink Sink) error {
+		if s, sorts := sink.(interface{ UseBudget(*spill.Budget) }); sorts {
+			s.UseBudget(budget)
+		}
+		return sink.Begin(t)
+	})
+}
+
+func wantsContext(sink Sink) bool {
+	s, ok := sink.(ContextSink)
+	return ok && s.WantsContext()
+}
