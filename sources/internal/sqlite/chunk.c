@@ -57,11 +57,23 @@ static int add_text(tc_conn *c, sqlite3_value *value, int64_t *slice) {
   return 1;
 }
 
+static void set_real(int64_t *word, double number) { memcpy(word, &number, sizeof number); }
+
+// set_null stores what stands for NULL in a column of this type.
+static void set_null(int type, int64_t *word) {
+  switch (type) {
+  case TC_NULL_INT: word[0] = INT64_MIN; break;
+  case TC_NULL_FLOAT: set_real(word, NAN); break;
+  case TC_TEXT: word[0] = word[1] = word[2] = 0; break;
+  default: word[0] = 0;
+  }
+}
+
 // add_row is the step of an aggregate function. Taking rows this way, SQLite
 // never leaves its own loop, which is faster than stepping from row to row.
 static void add_row(sqlite3_context *context, int count, sqlite3_value **values) {
   tc_conn *c = sqlite3_user_data(context);
-  if (c->rows == c->row_limit || count != c->columns) {
+  if (c->rows == c->row_limit || count != c->selected_count) {
     sqlite3_result_error_code(context, TC_CORRUPT);
     return;
   }
@@ -69,36 +81,33 @@ static void add_row(sqlite3_context *context, int count, sqlite3_value **values)
     sqlite3_result_error_code(context, TC_NOMEM);
     return;
   }
-  int64_t *word = c->words + c->rows * c->row_words;
+  int64_t *row = c->words + c->rows * c->row_words;
+  const tc_column *columns = c->columns;
   for (int i = 0; i < count; i++) {
-    if (c->types[i] == TC_INT) {
-      *word++ = sqlite3_value_int64(values[i]);
-    } else if (c->types[i] == TC_NULL_INT) {
-      *word++ = sqlite3_value_type(values[i]) == INTEGER ? sqlite3_value_int64(values[i]) : INT64_MIN;
-    } else if (c->types[i] != TC_TEXT) {
-      int is_null = c->types[i] == TC_NULL_FLOAT && sqlite3_value_type(values[i]) == NULL_TYPE;
-      double number = is_null ? NAN : sqlite3_value_double(values[i]);
-      memcpy(word++, &number, sizeof number);
-    } else if (add_text(c, values[i], word)) {
-      word += 3;
-    } else {
+    int type = columns[i].type;
+    int64_t *word = row + columns[i].word;
+    if (type == TC_INT) {
+      *word = sqlite3_value_int64(values[i]);
+    } else if (type == TC_NULL_INT) {
+      *word = sqlite3_value_type(values[i]) == INTEGER ? sqlite3_value_int64(values[i]) : INT64_MIN;
+    } else if (type != TC_TEXT) {
+      int is_null = type == TC_NULL_FLOAT && sqlite3_value_type(values[i]) == NULL_TYPE;
+      set_real(word, is_null ? NAN : sqlite3_value_double(values[i]));
+    } else if (!add_text(c, values[i], word)) {
       sqlite3_result_error_code(context, TC_NOMEM);
       return;
     }
   }
+  for (int i = count; i < c->column_count; i++) set_null(columns[i].type, row + columns[i].word);
   c->rows++;
 }
 
 static void no_result(sqlite3_context *context) { (void)context; }
 
 static void offsets_to_pointers(tc_conn *c) {
-  for (int i = 0, at = 0; i < c->columns; i++) {
-    if (c->types[i] != TC_TEXT) {
-      at++;
-      continue;
-    }
-    for (size_t row = 0; row < c->rows; row++) c->words[row * c->row_words + at] += (intptr_t)c->text;
-    at += 3;
+  for (int i = 0; i < c->selected_count; i++) {
+    if (c->columns[i].type != TC_TEXT) continue;
+    for (size_t row = 0; row < c->rows; row++) c->words[row * c->row_words + c->columns[i].word] += (intptr_t)c->text;
   }
 }
 
@@ -115,7 +124,7 @@ void tc_close(tc_conn *c) {
   if (!c) return;
   sqlite3_finalize(c->query);
   sqlite3_close(c->db);
-  free(c->types);
+  free(c->columns);
   free(c->words);
   free(c->text);
   free(c);
@@ -125,15 +134,17 @@ const char *tc_message(tc_conn *c) { return sqlite3_errmsg(c ? c->db : NULL); }
 
 int tc_exec(tc_conn *c, const char *sql) { return sqlite3_exec(c->db, sql, NULL, NULL, NULL); }
 
-int tc_prepare(tc_conn *c, const char *sql, const char *types, int columns) {
+int tc_prepare(tc_conn *c, const char *sql, const tc_column *columns, int selected_count, int column_count) {
   sqlite3_finalize(c->query);
   c->query = NULL;
-  free(c->types);
-  if (!(c->types = malloc(columns))) return TC_NOMEM;
-  memcpy(c->types, types, columns);
-  c->columns = columns;
+  free(c->columns);
+  c->columns = malloc(column_count * sizeof *columns);
+  if (!c->columns) return TC_NOMEM;
+  memcpy(c->columns, columns, column_count * sizeof *columns);
+  c->selected_count = selected_count;
+  c->column_count = column_count;
   c->row_words = 0;
-  for (int i = 0; i < columns; i++) c->row_words += types[i] == TC_TEXT ? 3 : 1;
+  for (int i = 0; i < column_count; i++) c->row_words += columns[i].type == TC_TEXT ? 3 : 1;
   return sqlite3_prepare_v2(c->db, sql, -1, &c->query, NULL);
 }
 

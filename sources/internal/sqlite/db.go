@@ -6,14 +6,14 @@
 package sqlite
 
 import (
-	"github.com/traceconvert/trace-convert/internal/fault"
-	_ "github.com/traceconvert/trace-convert/sources/internal/sqlite/needscgo" // fails first, and clearly
-
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/traceconvert/trace-convert/internal/fault"
+	_ "github.com/traceconvert/trace-convert/sources/internal/sqlite/needscgo" // fails first, and clearly
 )
 
 // A DB is a database that is open for reading. Nothing is written to its file,
@@ -21,7 +21,11 @@ import (
 type DB struct {
 	uri    string
 	tables []string
-	exists map[string]bool
+	exists map[string]bool // by the name in lower case, as is scanned
+
+	// These are remembered because, for a small table, preparing a query costs more than its rows.
+	columns map[string][]string
+	bounds  map[string]rowIDRange
 
 	// Progress, if set, is called after each chunk of a scan with the rows read
 	// and expected so far. Its error ends the scan.
@@ -52,7 +56,14 @@ func open(path string, found *damage) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{uri: uri + "?immutable=1", damage: found, exists: map[string]bool{}, scanned: map[string]bool{}}
+	db := &DB{
+		uri:     uri + "?immutable=1",
+		damage:  found,
+		exists:  map[string]bool{},
+		columns: map[string][]string{},
+		bounds:  map[string]rowIDRange{},
+		scanned: map[string]bool{},
+	}
 	// A view or a virtual table is a program, which need never end.
 	const tables = `sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`
 	err = selectAll(db, "name", tables, func(r *struct{ Name []byte }) {
@@ -98,39 +109,6 @@ func (db *DB) Close() {
 	db.idle = nil
 }
 
-// take returns a connection for the caller alone, until it calls give.
-func (db *DB) take() (*conn, error) {
-	db.mu.Lock()
-	if last := len(db.idle) - 1; last >= 0 {
-		defer db.mu.Unlock()
-		c := db.idle[last]
-		db.idle = db.idle[:last]
-		return c, nil
-	}
-	db.mu.Unlock()
-	c, err := connect(db.uri, false)
-	if err != nil {
-		return nil, err
-	}
-	// A scan reads each page once, so a small cache serves as well as a large
-	// one and stays in the processor's own.
-	settings := "PRAGMA trusted_schema = OFF; PRAGMA cache_size = 32"
-	if db.damage != nil { // this lets SQLite go on in a cut file; the connection still cannot write
-		settings = "PRAGMA writable_schema = ON; PRAGMA cell_size_check = ON; " + settings
-	}
-	if err := c.exec(settings); err != nil {
-		c.close()
-		return nil, err
-	}
-	return c, nil
-}
-
-func (db *DB) give(c *conn) {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	db.idle = append(db.idle, c)
-}
-
 // Tables returns the names of the real tables, sorted.
 func (db *DB) Tables() []string { return db.tables }
 
@@ -144,10 +122,26 @@ func (db *DB) Unscanned() []string {
 
 // Columns returns the set of a table's stored columns, in lower case.
 func (db *DB) Columns(table string) (map[string]bool, error) {
+	names, err := db.columnNames(table)
 	columns := map[string]bool{}
+	for _, name := range names {
+		columns[name] = true
+	}
+	return columns, err
+}
+
+// columnNames returns a table's stored columns in their order, in lower case.
+func (db *DB) columnNames(table string) ([]string, error) {
+	names, ok := db.columns[table]
+	if ok {
+		return names, nil
+	}
 	from := "pragma_table_info('" + strings.ReplaceAll(table, "'", "''") + "')"
-	err := selectAll(db, "name", from, func(r *struct{ Name []byte }) { columns[strings.ToLower(string(r.Name))] = true })
-	return columns, db.tolerate(table, err)
+	err := selectAll(db, "name", from, func(r *struct{ Name []byte }) { names = append(names, strings.ToLower(string(r.Name))) })
+	if err == nil {
+		db.columns[table] = names
+	}
+	return names, db.tolerate(table, err)
 }
 
 // Count returns the number of rows in a table, or 0 if there is no such table.
@@ -166,8 +160,8 @@ func (db *DB) Expect(tables ...string) {
 			continue
 		}
 		// A fault here is the scan's to report.
-		if first, last, err := db.rowIDs(table, minRowID); err == nil && first <= last {
-			db.expected += min(max(last-first+1, 0), 1<<40)
+		if ids, err := db.allRowIDs(table); err == nil && !ids.isEmpty() {
+			db.expected += min(max(ids.Last-ids.First+1, 0), 1<<40)
 		}
 	}
 }

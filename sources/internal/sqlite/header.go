@@ -43,7 +43,9 @@ func checkLength(path string) error {
 	}
 	word := func(at int) int64 { return int64(binary.BigEndian.Uint32(header[at:])) }
 	// The page count holds only while the two change counters agree.
-	if want := pageSize(header[:]) * word(28); word(24) == word(92) && info.Size() < want {
+	const changeCounter, pageCount, validFor = 24, 28, 92
+	want := pageSize(header[:]) * word(pageCount)
+	if word(changeCounter) == word(validFor) && info.Size() < want {
 		have, whole := human.Bytes(info.Size()), human.Bytes(want)
 		if have == whole {
 			have, whole = human.Count(info.Size()), human.Count(want)+" bytes"

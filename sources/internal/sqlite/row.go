@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -31,20 +32,14 @@ func (f NullFloat) Valid() bool { return !math.IsNaN(float64(f)) }
 // A filter is a condition on one column. The zero value keeps every row.
 type filter struct{ column, condition string }
 
-// A query is SQL that passes its columns to tc_row, and how to store them.
-type query struct {
-	sql   string
-	types []byte
-}
-
 // A field is one column of a row struct.
 type field struct {
 	names    []string // the first that the table has is read
 	required bool
-	storage  byte
+	slot
 }
 
-var storageOf = map[reflect.Type]byte{
+var storageOf = map[reflect.Type]storage{
 	reflect.TypeFor[int64]():     intColumn,
 	reflect.TypeFor[NullInt]():   nullIntColumn,
 	reflect.TypeFor[float64]():   floatColumn,
@@ -53,10 +48,13 @@ var storageOf = map[reflect.Type]byte{
 }
 
 // fieldsOf lists the columns of a row struct, through any structs within it.
-func fieldsOf(row reflect.Type) (fields []field) {
+func fieldsOf[Row any]() []field { return appendFields(nil, reflect.TypeFor[Row](), 0) }
+
+func appendFields(fields []field, row reflect.Type, offset uintptr) []field {
+	const wordSize = 8
 	for f := range row.Fields() {
 		if f.Type.Kind() == reflect.Struct {
-			fields = append(fields, fieldsOf(f.Type)...)
+			fields = appendFields(fields, f.Type, offset+f.Offset)
 			continue
 		}
 		storage, ok := storageOf[f.Type]
@@ -64,19 +62,23 @@ func fieldsOf(row reflect.Type) (fields []field) {
 			panic("sqlite: a row cannot hold a " + f.Type.String())
 		}
 		names, option, _ := strings.Cut(f.Tag.Get("sql"), ",")
-		fields = append(fields, field{strings.Split(cmp.Or(names, f.Name), "|"), option == "required", storage})
+		fields = append(fields, field{
+			names:    strings.Split(cmp.Or(names, f.Name), "|"),
+			required: option == "required",
+			slot:     slot{storage: storage, word: int32((offset + f.Offset) / wordSize)},
+		})
 	}
 	return fields
 }
 
-// column returns the field's expression in a table that has these columns.
-func (f field) column(columns map[string]bool) (sql string, ok bool) {
-	for _, name := range f.names {
-		if columns[strings.ToLower(name)] {
-			return quote(name), true
+// findColumn returns the position among columns of the first of names that is there, or -1.
+func findColumn(columns []string, names ...string) int {
+	for _, name := range names {
+		if i := slices.Index(columns, strings.ToLower(name)); i >= 0 {
+			return i
 		}
 	}
-	return "NULL", !f.required
+	return -1
 }
 
 // A MissingColumnError says that a table lacks a column without which its rows
@@ -89,22 +91,40 @@ func (e *MissingColumnError) Error() string {
 
 // rowQuery returns the query that reads a range of a table's row ids into Row.
 func rowQuery[Row any](db *DB, table string, only filter) (query, error) {
-	columns, err := db.Columns(table)
+	columns, err := db.columnNames(table)
 	if err != nil {
 		return query{}, err
 	}
-	var q query
-	var list []string
-	for _, f := range fieldsOf(reflect.TypeFor[Row]()) {
-		column, ok := f.column(columns)
-		if !ok {
-			return query{}, &MissingColumnError{table, f.names[0]}
-		}
-		list, q.types = append(list, column), append(q.types, f.storage)
+	type placedColumn struct {
+		position int // -1 if the table lacks it
+		slot     slot
 	}
-	q.sql = fmt.Sprintf("SELECT tc_row(%s) FROM %s NOT INDEXED WHERE _rowid_ BETWEEN ?1 AND ?2", strings.Join(list, ", "), quote(table))
+	var placed []placedColumn
+	for _, f := range fieldsOf[Row]() {
+		position := findColumn(columns, f.names...)
+		if position < 0 && f.required {
+			return query{}, &MissingColumnError{Table: table, Column: f.names[0]}
+		}
+		placed = append(placed, placedColumn{position: position, slot: f.slot})
+	}
+	// With the last column first, SQLite parses a record's header in one go, and not
+	// a step for each column. The absent ones come last, and cost it nothing.
+	slices.SortStableFunc(placed, func(a, b placedColumn) int { return b.position - a.position })
+	var q query
+	var arguments []string
+	for _, c := range placed {
+		q.slots = append(q.slots, c.slot)
+		if c.position >= 0 {
+			arguments = append(arguments, quote(columns[c.position]))
+		}
+	}
+	q.selected = len(arguments)
+	q.sql = fmt.Sprintf("SELECT tc_row(%s) FROM %s NOT INDEXED WHERE _rowid_ BETWEEN ?1 AND ?2", strings.Join(arguments, ", "), quote(table))
 	if only.column != "" {
-		column, _ := field{names: []string{only.column}}.column(columns)
+		column := "NULL"
+		if findColumn(columns, only.column) >= 0 {
+			column = quote(only.column)
+		}
 		q.sql += " AND " + column + " " + only.condition
 	}
 	return q, nil
@@ -120,9 +140,10 @@ func selectAll[Row any](db *DB, list, from string, each func(*Row)) error {
 func selectFrom[Row any](db *DB, list, from string, parameter int64, each func(*Row)) error {
 	const rowLimit = 1 << 20
 	q := query{sql: "SELECT tc_row(" + list + ") FROM " + from}
-	for _, f := range fieldsOf(reflect.TypeFor[Row]()) {
-		q.types = append(q.types, f.storage)
+	for _, f := range fieldsOf[Row]() {
+		q.slots = append(q.slots, f.slot)
 	}
+	q.selected = len(q.slots)
 	c, err := db.take()
 	if err != nil {
 		return err

@@ -23,15 +23,15 @@ func Salvage(path string) (*DB, error) {
 	return open(path, &damage{cut: cut})
 }
 
-// damage is what salvaging has found.
+// A damage lists the faults that salvaging has found.
 type damage struct {
-	cut    error
-	tables []string
+	cut    error    // nil unless the file is cut short
+	tables []string // those that have lost rows
 }
 
 // tolerate notes a table's fault when salvaging, and otherwise returns it for the user.
 func (db *DB) tolerate(table string, err error) error {
-	if _, isSQLites := errors.AsType[failure](err); db.damage != nil && (isSQLites || errors.Is(err, errDamaged)) {
+	if _, isSQLError := errors.AsType[sqlError](err); db.damage != nil && (isSQLError || errors.Is(err, errDamaged)) {
 		if !slices.Contains(db.damage.tables, table) {
 			db.damage.tables = append(db.damage.tables, table)
 		}
@@ -67,23 +67,28 @@ func salvage[Row any](db *DB, table string, only filter, each func(*Row)) error 
 	if err != nil {
 		return err
 	}
-	s, c := scanner[Row]{db, q, each}, chunk[Row]{}
+	s := scanner[Row]{db: db, query: q, each: each}
+	var c chunk[Row]
 	defer s.release(&c)
 	for from := int64(minRowID); ; {
-		var found bool
-		if c.first, found = db.nextReadable(table, from); !found {
+		first, found := db.nextReadable(table, from)
+		if !found {
 			return nil
 		}
-		if s.read(&c); c.err == nil {
+		c.first = first
+		s.read(&c)
+		switch {
+		case c.err == nil:
 			err = s.deliver(&c)
-		} else if c.conn != nil {
+		case c.conn != nil:
 			err = s.readSingly(table, &c)
-		} else {
+		default:
 			err = c.err
 		}
-		if from = chunkEnd(c.first) + 1; err != nil || from == minRowID {
+		if err != nil || chunkEnd(first) == math.MaxInt64 {
 			return err
 		}
+		from = chunkEnd(first) + 1
 	}
 }
 

@@ -37,77 +37,102 @@ func scanWhere[Row any](db *DB, table string, only filter, each func(*Row)) erro
 }
 
 func scan[Row any](db *DB, table string, only filter, each func(*Row)) error {
-	first, last, err := db.rowIDs(table, minRowID)
-	if err != nil || first > last {
+	ids, err := db.allRowIDs(table)
+	if err != nil || ids.isEmpty() {
 		return err
 	}
 	q, err := rowQuery[Row](db, table, only)
 	if err != nil {
 		return err
 	}
-	s := scanner[Row]{db, q, each}
-	if chunkEnd(first) >= last {
-		whole := chunk[Row]{first: first}
-		s.read(&whole)
-		defer s.release(&whole)
-		return s.deliver(&whole)
+	s := scanner[Row]{db: db, query: q, each: each}
+	if chunkEnd(ids.First) < ids.Last {
+		return s.scanInParallel(table, ids)
 	}
-
-	var held []*chunk[Row]
-	chunks := parallel.NewOrdered(s.read, s.deliver)
-	for err == nil && first <= last {
-		err = chunks.Submit(func(c *chunk[Row]) {
-			if !c.listed {
-				c.listed, held = true, append(held, c)
-			}
-			c.first = first
-		})
-		if err != nil || chunkEnd(first) >= last {
-			break
-		}
-		// Row ids can have gaps of any size, so ask where the next one is.
-		from := chunkEnd(first) + 1
-		if first, _, err = db.rowIDs(table, from); err == nil && first < from {
-			err = errDamaged
-		}
-	}
-	err = cmp.Or(chunks.Close(), err)
-	for _, c := range held {
-		s.release(c)
-	}
-	return err
+	whole := chunk[Row]{first: ids.First}
+	defer s.release(&whole)
+	s.read(&whole)
+	return s.deliver(&whole)
 }
 
 func chunkEnd(first int64) int64 { return min(first, math.MaxInt64-chunkRows+1) + chunkRows - 1 }
 
-// rowIDs returns a table's first row id that is at least from, and its last.
-// If there is none, first is above last.
-func (db *DB) rowIDs(table string, from int64) (first, last int64, err error) {
-	first, last = math.MaxInt64, math.MinInt64
+// A rowIDRange is the first and the last id of some rows.
+type rowIDRange struct{ First, Last int64 }
+
+func (r rowIDRange) isEmpty() bool { return r.First > r.Last }
+
+// allRowIDs returns the range of a table's row ids.
+func (db *DB) allRowIDs(table string) (rowIDRange, error) {
+	if ids, ok := db.bounds[table]; ok {
+		return ids, nil
+	}
+	ids, err := db.rowIDs(table, minRowID)
+	if err == nil {
+		db.bounds[table] = ids
+	}
+	return ids, err
+}
+
+// rowIDs returns the range of a table's row ids that are at least from.
+func (db *DB) rowIDs(table string, from int64) (rowIDRange, error) {
+	ids := rowIDRange{First: math.MaxInt64, Last: math.MinInt64}
 	rows := "(SELECT _rowid_ AS id FROM " + quote(table) + " NOT INDEXED WHERE _rowid_ >= ?1 ORDER BY _rowid_"
-	err = selectFrom(db, "a.id, b.id", rows+" LIMIT 1) a, "+rows+" DESC LIMIT 1) b", from,
-		func(r *struct{ First, Last int64 }) { first, last = r.First, r.Last })
-	return first, last, err
+	err := selectFrom(db, "a.id, b.id", rows+" LIMIT 1) a, "+rows+" DESC LIMIT 1) b", from, func(r *rowIDRange) { ids = *r })
+	return ids, err
 }
 
 // A chunk is a range of row ids, read through a connection of its own.
 type chunk[Row any] struct {
-	conn   *conn
-	listed bool
-	first  int64
-	rows   []Row
-	err    error
+	conn  *conn
+	first int64
+	rows  []Row
+	err   error
 }
 
+// A scanner reads the chunks of one table, and gives their rows to each.
 type scanner[Row any] struct {
 	db    *DB
 	query query
 	each  func(*Row)
 }
 
+// scanInParallel reads chunks on all cores, and delivers them in order.
+func (s scanner[Row]) scanInParallel(table string, ids rowIDRange) (err error) {
+	used := map[*chunk[Row]]bool{}
+	defer func() {
+		for c := range used {
+			s.release(c)
+		}
+	}()
+	chunks := parallel.NewOrdered(s.read, s.deliver)
+	defer func() { err = cmp.Or(chunks.Close(), err) }()
+	for first := ids.First; first <= ids.Last; {
+		err := chunks.Submit(func(c *chunk[Row]) {
+			used[c] = true
+			c.first = first
+		})
+		if err != nil || chunkEnd(first) >= ids.Last {
+			return err
+		}
+		// Row ids can have gaps of any size, so ask where the next one is.
+		from := chunkEnd(first) + 1
+		rest, err := s.db.rowIDs(table, from)
+		if err != nil {
+			return err
+		}
+		if rest.First < from {
+			return errDamaged
+		}
+		first = rest.First
+	}
+	return nil
+}
+
 func (s scanner[Row]) read(c *chunk[Row]) {
 	if c.conn == nil {
-		if c.conn, c.err = s.db.take(); c.err != nil {
+		c.conn, c.err = s.db.take()
+		if c.err != nil {
 			return
 		}
 	}

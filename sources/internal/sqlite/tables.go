@@ -21,7 +21,7 @@ func Rows[Row any](name string, each func(*Row)) Table {
 
 // Where keeps only the rows whose column meets a condition in SQL, such as "= 1".
 func (t Table) Where(column, condition string) Table {
-	t.only = filter{column, condition}
+	t.only = filter{column: column, condition: condition}
 	return t
 }
 
@@ -93,4 +93,4 @@ func (s Span) Emit(rec *event.Recorder, e event.Event) {
 }
 
 // Instant returns the span of a point in time.
-func Instant(t NullInt) Span { return Span{t, t} }
+func Instant(t NullInt) Span { return Span{Start: t, End: t} }
