@@ -31,7 +31,8 @@ type hostRow struct {
 
 func (r *reader) hostEvents(e event.Event) func(*hostRow) {
 	return func(row *hostRow) {
-		e.Name, e.Track = r.names.Get(row.Name), r.threads.Get(row.GlobalTID)
+		e.Name = r.names.Get(row.Name)
+		e.Track = r.threads.Get(row.GlobalTID)
 		r.emit(row.Span, e)
 	}
 }

@@ -17,9 +17,9 @@ func (r *reader) memoryTables() []sqlite.Table {
 		return r.GroupTrack(r.sampledGPU(id.TypeID), event.CounterTrack, cmp.Or(names[id], fmt.Sprint("metric ", id.MetricID)))
 	})
 	return []sqlite.Table{
-		sqlite.Rows("CUDA_UM_GPU_PAGE_FAULT_EVENTS", r.gpuFaults),
-		sqlite.Rows("CUDA_UM_CPU_PAGE_FAULT_EVENTS", r.cpuFault),
-		sqlite.Rows("CUDA_GPU_MEMORY_USAGE_EVENTS", r.usage),
+		sqlite.Rows("CUDA_UM_GPU_PAGE_FAULT_EVENTS", r.gpuFaults()),
+		sqlite.Rows("CUDA_UM_CPU_PAGE_FAULT_EVENTS", r.cpuFaults()),
+		sqlite.Rows("CUDA_GPU_MEMORY_USAGE_EVENTS", r.usage()),
 		sqlite.Rows("TARGET_INFO_GPU_METRICS", func(row *metricNameRow) { names[row.metricID] = string(row.MetricName) }),
 		sqlite.Rows("GPU_METRICS", func(row *metricRow) {
 			track := tracks.Get(row.metricID)
@@ -50,8 +50,8 @@ func (r *reader) sampledGPU(typeID int64) event.GroupID {
 			return event.GroupID(id)
 		}
 	}
-	if len(r.known) > 0 {
-		return r.GPU(r.known[0].id, device)
+	if len(r.withEvents) > 0 {
+		return r.GPU(r.withEvents[0].id, device)
 	}
 	return r.GPU(r.process(0), device)
 }
@@ -67,23 +67,41 @@ type gpuFaultsRow struct {
 	NumberOfPageFaults int64
 }
 
-func (r *reader) gpuOf(row *memoryRow) event.GroupID {
-	return r.GPU(r.process(row.GlobalPID), int(cuda.U32(row.DeviceID)))
+// A gpuOfProcess is a GPU as a row names it.
+type gpuOfProcess struct{ globalPID, device int64 }
+
+func (row *memoryRow) gpu() gpuOfProcess {
+	return gpuOfProcess{globalPID: row.GlobalPID, device: row.DeviceID}
 }
 
-func (r *reader) gpuFaults(row *gpuFaultsRow) {
-	r.Args.Hex(r.Keys.Address, uint64(row.Address))
-	r.Args.Int(r.Intern("faults"), row.NumberOfPageFaults)
-	r.emit(sqlite.Span{Start: row.Start, End: row.End}, event.Event{
-		Kind: event.Migration, Name: r.Intern(cuda.GPUPageFaults), Track: r.GroupTrack(r.gpuOf(&row.memoryRow), event.OtherTrack, cuda.PageFaultsRow),
-	})
+func (r *reader) groupOf(gpu gpuOfProcess) event.GroupID {
+	return r.GPU(r.process(gpu.globalPID), int(cuda.U32(gpu.device)))
 }
 
-func (r *reader) cpuFault(row *memoryRow) {
-	r.Args.Hex(r.Keys.Address, uint64(row.Address))
-	r.emit(sqlite.Instant(row.Start), event.Event{
-		Kind: event.Migration, Name: r.Intern(cuda.CPUPageFault), Track: r.ProcessTrack(r.process(row.GlobalPID), event.OtherTrack, cuda.PageFaultsRow),
+// gpuTracks returns the track of this name on each GPU.
+func (r *reader) gpuTracks(name string) *memo.Memo[gpuOfProcess, event.TrackID] {
+	return memo.New(func(gpu gpuOfProcess) event.TrackID { return r.GroupTrack(r.groupOf(gpu), event.OtherTrack, name) })
+}
+
+func (r *reader) gpuFaults() func(*gpuFaultsRow) {
+	name, faults := r.Lazy(cuda.GPUPageFaults), r.Lazy("faults")
+	tracks := r.gpuTracks(cuda.PageFaultsRow)
+	return func(row *gpuFaultsRow) {
+		r.Args.Hex(r.Keys.Address, uint64(row.Address))
+		r.Args.Int(faults(), row.NumberOfPageFaults)
+		r.emit(sqlite.Span{Start: row.Start, End: row.End}, event.Event{Kind: event.Migration, Name: name(), Track: tracks.Get(row.gpu())})
+	}
+}
+
+func (r *reader) cpuFaults() func(*memoryRow) {
+	name := r.Lazy(cuda.CPUPageFault)
+	tracks := memo.New(func(globalPID int64) event.TrackID {
+		return r.ProcessTrack(r.process(globalPID), event.OtherTrack, cuda.PageFaultsRow)
 	})
+	return func(row *memoryRow) {
+		r.Args.Hex(r.Keys.Address, uint64(row.Address))
+		r.emit(sqlite.Instant(row.Start), event.Event{Kind: event.Migration, Name: name(), Track: tracks.Get(row.GlobalPID)})
+	}
 }
 
 type usageRow struct {
@@ -92,13 +110,26 @@ type usageRow struct {
 	Bytes, MemoryOperationType int64
 }
 
-func (r *reader) usage(row *usageRow) {
+// A usageCounter is the bytes of one kind of memory that are in use on a GPU.
+type usageCounter struct {
+	gpu  gpuOfProcess
+	kind sqlite.NullInt
+}
+
+func (r *reader) usage() func(*usageRow) {
 	const release = 1
-	name, change := r.InUse(row.MemKind), float64(row.Bytes)
-	if row.MemoryOperationType == release {
-		change = -change
-	}
-	r.emit(sqlite.Instant(row.Start), event.Event{
-		Kind: event.Counter, Name: r.Intern(name), Flags: event.Delta, Value: change, Track: r.GroupTrack(r.gpuOf(&row.memoryRow), event.CounterTrack, name),
+	samples := memo.New(func(c usageCounter) event.Event {
+		name := r.InUse(c.kind)
+		return event.Event{
+			Kind: event.Counter, Name: r.Intern(name), Flags: event.Delta, Track: r.GroupTrack(r.groupOf(c.gpu), event.CounterTrack, name),
+		}
 	})
+	return func(row *usageRow) {
+		e := samples.Get(usageCounter{gpu: row.gpu(), kind: row.MemKind})
+		e.Value = float64(row.Bytes)
+		if row.MemoryOperationType == release {
+			e.Value = -e.Value
+		}
+		r.emit(sqlite.Instant(row.Start), e)
+	}
 }

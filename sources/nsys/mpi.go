@@ -13,6 +13,20 @@ import (
 type mpiCalls struct {
 	*reader
 	pending map[int64]*mpiCall // each thread's latest
+
+	domain, requests, tag, remoteRank, rootRank cuda.LazyName
+}
+
+func newMPICalls(r *reader) *mpiCalls {
+	return &mpiCalls{
+		reader:     r,
+		pending:    map[int64]*mpiCall{},
+		domain:     r.Lazy("mpi"),
+		requests:   r.Lazy("requests"),
+		tag:        r.Lazy("tag"),
+		remoteRank: r.Lazy("remote rank"),
+		rootRank:   r.Lazy("root rank"),
+	}
 }
 
 type mpiRow struct {
@@ -36,14 +50,15 @@ func (m *mpiCalls) add(row *mpiRow) {
 	call := m.pending[row.GlobalTID]
 	switch {
 	case call == nil:
-		m.pending[row.GlobalTID] = &mpiCall{*row, 1}
+		m.pending[row.GlobalTID] = &mpiCall{mpiRow: *row, requests: 1}
 	case call.hostRow == row.hostRow:
-		if call.requests++; row.Size != sqlite.Null {
+		call.requests++
+		if row.Size != sqlite.Null {
 			call.Size = sqlite.NullInt(call.Size.Or(0)) + row.Size
 		}
 	default:
 		m.emitCall(call)
-		*call = mpiCall{*row, 1}
+		*call = mpiCall{mpiRow: *row, requests: 1}
 	}
 }
 
@@ -54,19 +69,19 @@ func (m *mpiCalls) flush() {
 }
 
 func (m *mpiCalls) emitCall(c *mpiCall) {
-	add := func(key string, v sqlite.NullInt) {
+	add := func(key cuda.LazyName, v sqlite.NullInt) {
 		if v != sqlite.Null {
-			m.Args.Int(m.Intern(key), int64(v))
+			m.Args.Int(key(), int64(v))
 		}
 	}
 	if c.requests > 1 {
-		add("requests", sqlite.NullInt(c.requests))
+		add(m.requests, sqlite.NullInt(c.requests))
 	} else {
-		add("tag", c.Tag)
-		add("remote rank", c.RemoteRank)
-		add("root rank", c.RootRank)
+		add(m.tag, c.Tag)
+		add(m.remoteRank, c.RemoteRank)
+		add(m.rootRank, c.RootRank)
 	}
-	e := event.Event{Kind: event.API, Name: m.names.Get(c.Name), Domain: m.Intern("mpi"), Track: m.threads.Get(c.GlobalTID)}
+	e := event.Event{Kind: event.API, Name: m.names.Get(c.Name), Domain: m.domain(), Track: m.threads.Get(c.GlobalTID)}
 	if c.Size != sqlite.Null {
 		e = cuda.Sized(e, int64(c.Size))
 	}

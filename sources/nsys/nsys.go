@@ -47,8 +47,9 @@ func readDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 		EmptyHint: "record with nsys profile -t cuda,nvtx, let the program end by itself, and export all tables",
 	})
 	r := newReader(rec)
-	mpi := mpiCalls{reader: r, pending: map[int64]*mpiCall{}}
-	lookups, events := r.sessionTables(), slices.Concat(r.workTables(), r.callTables(), r.nvtxTables(), mpi.tables())
+	mpi := newMPICalls(r)
+	lookups := r.sessionTables()
+	events := slices.Concat(r.workTables(), r.callTables(), r.nvtxTables(), mpi.tables())
 	others, err := r.otherCallTables(db, sqlite.Names(events))
 	if err != nil {
 		return err
@@ -63,7 +64,9 @@ func readDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 		return err
 	}
 	mpi.flush()
-	r.nameEverything()
+	r.nameProcesses()
+	r.describeGPUs()
+	r.nameTracks()
 	if r.hasGraphs && !r.hasKernels {
 		rec.Input.Warn("the graphs were traced as wholes, so there are no kernels; record with --cuda-graph-trace=node to see inside them")
 	}
@@ -100,7 +103,7 @@ func newReader(rec *event.Recorder) *reader {
 	r.names = memo.New(func(id int64) event.StringID { return r.Intern(r.text(id)) })
 	r.processes = memo.New(func(key int64) event.ProcessID {
 		id := r.AddProcess(key&idMask, "")
-		r.known = append(r.known, knownProcess{key, id})
+		r.withEvents = append(r.withEvents, processWithEvents{key: key, id: id})
 		return id
 	})
 	r.threads = memo.New(func(global int64) event.TrackID { return r.Thread(r.process(global), global&idMask) })
@@ -133,7 +136,9 @@ func plainName(name string) string {
 // emit records e with the times of a row, which count from the session's start.
 func (r *reader) emit(s sqlite.Span, e event.Event) {
 	if s.Start != sqlite.Null && s.End != sqlite.Null && (s.Start != 0 || s.End != 0) {
-		s.Start, s.End = s.Start+sqlite.NullInt(r.origin()), s.End+sqlite.NullInt(r.origin())
+		origin := sqlite.NullInt(r.origin())
+		s.Start += origin
+		s.End += origin
 	}
 	s.Emit(r.Recorder, e)
 }

@@ -2,6 +2,7 @@ package nsys
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -22,6 +23,7 @@ const (
 // An nvtxName is the key of a domain's name or, with a category, of that one's.
 type nvtxName struct{ process, domain, category int64 }
 
+// nvtx reads ranges and marks, and the names of their domains and categories.
 type nvtx struct {
 	*reader
 	labels map[nvtxName]event.StringID
@@ -29,9 +31,10 @@ type nvtx struct {
 
 // nvtxTables reads the table twice, since a name can follow its use.
 func (r *reader) nvtxTables() []sqlite.Table {
-	n := nvtx{r, map[nvtxName]event.StringID{}}
+	n := nvtx{reader: r, labels: map[nvtxName]event.StringID{}}
+	isLabel := fmt.Sprintf("IN (%d, %d, %d, %d)", categoryName, importedCategoryName, threadName, domainCreated)
 	return []sqlite.Table{
-		sqlite.Rows("NVTX_EVENTS", n.label).Where("eventType", "IN (33, 39, 64, 75)"),
+		sqlite.Rows("NVTX_EVENTS", n.label).Where("eventType", isLabel),
 		sqlite.Rows("NVTX_EVENTS", n.annotation),
 	}
 }
@@ -51,7 +54,8 @@ func (n nvtx) name(row *nvtxRow) event.StringID {
 }
 
 func (n nvtx) label(row *nvtxRow) {
-	switch key := (nvtxName{process: row.GlobalTID >> idBits, domain: row.DomainID}); row.EventType {
+	key := nvtxName{process: row.GlobalTID >> idBits, domain: row.DomainID}
+	switch row.EventType {
 	case threadName:
 		n.threadNames[row.GlobalTID] = n.Strings[n.name(row)]
 	case domainCreated:
@@ -82,7 +86,8 @@ func (n nvtx) annotation(row *annotationRow) {
 	case categoryName, importedCategoryName, threadName, domainCreated, domainDestroyed:
 		return
 	case mark, importedMark:
-		e.Flags, row.End = event.Mark, row.Start
+		e.Flags = event.Mark
+		row.End = row.Start
 	case pushPop, importedPushPop, startEnd, importedStartEnd:
 		e.Flags = n.rangeFlags(row)
 	default:
@@ -91,11 +96,13 @@ func (n nvtx) annotation(row *annotationRow) {
 	}
 	key := nvtxName{process: row.GlobalTID >> idBits, domain: row.DomainID}
 	if row.DomainID != 0 {
-		if e.Domain = n.labels[key]; e.Domain == 0 {
+		e.Domain = n.labels[key]
+		if e.Domain == 0 {
 			e.Domain = n.Intern("domain " + strconv.FormatInt(row.DomainID, 10))
 		}
 	}
-	if key.category = row.Category; row.Category != 0 {
+	if row.Category != 0 {
+		key.category = row.Category
 		if name := n.labels[key]; name != 0 {
 			n.Args.Name(n.Keys.Category, name)
 		} else {
@@ -106,7 +113,8 @@ func (n nvtx) annotation(row *annotationRow) {
 		n.Args.Hex(n.Keys.Color, uint64(uint32(row.Color)))
 	}
 	n.addPayload(&row.payload)
-	e.Name, e.Track = n.name(&row.nvtxRow), n.threads.Get(row.GlobalTID)
+	e.Name = n.name(&row.nvtxRow)
+	e.Track = n.threads.Get(row.GlobalTID)
 	n.emit(row.Span, e)
 }
 
@@ -114,7 +122,8 @@ func (n nvtx) rangeFlags(row *annotationRow) (flags event.Flags) {
 	// nsys gives a range that was never closed no end, or one long after the session's.
 	const afterSession = 10e9
 	if row.End == sqlite.Null {
-		flags, row.End = event.Unclosed, row.Start
+		flags = event.Unclosed
+		row.End = row.Start
 	} else if n.duration > 0 && !n.normalized && row.End > row.Start && int64(row.End)-n.shift > 2*n.duration+afterSession {
 		flags = event.Unclosed
 	}

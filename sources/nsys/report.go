@@ -45,7 +45,7 @@ func readReport(f *input.File, rec *event.Recorder) error {
 	}
 	command := exec.CommandContext(f.Context, nsys, "export", "--type", "sqlite", "--output", export, report)
 	command.WaitDelay = time.Second
-	said, err := command.CombinedOutput()
+	output, err := command.CombinedOutput()
 	if cause := context.Cause(f.Context); cause != nil {
 		return cause
 	}
@@ -53,7 +53,7 @@ func readReport(f *input.File, rec *event.Recorder) error {
 		err = errors.New("it wrote no file")
 	}
 	if err != nil {
-		return fmt.Errorf("nsys export failed (%w): %s", err, lastWords(said))
+		return fmt.Errorf("nsys export failed (%w): %s", err, stderrTail(output))
 	}
 	db, err := sqlite.Open(export)
 	if err != nil {
@@ -87,8 +87,8 @@ func exportPaths(f *input.File) (report, export string, err error) {
 	return report, filepath.Join(dir, "report.sqlite"), nil
 }
 
-// lastWords returns the end of a program's output, as one line.
-func lastWords(output []byte) string {
+// stderrTail returns the end of a program's output, as one line.
+func stderrTail(output []byte) string {
 	const most = 400
 	text := strings.Join(strings.Fields(string(output[bytes.LastIndexByte(output, '\r')+1:])), " ")
 	return text[max(len(text)-most, 0):]

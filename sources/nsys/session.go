@@ -1,7 +1,6 @@
 package nsys
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,11 +22,11 @@ type session struct {
 	cudaDevices               map[cudaDevice]int64 // the key in gpus
 	deviceNames               map[int64]string     // from NVTX
 	streamNames               map[cudaStream]string
-	known                     []knownProcess
+	withEvents                []processWithEvents
 }
 
-type knownProcess struct {
-	key int64
+type processWithEvents struct {
+	key int64 // the upper bits of a global id
 	id  event.ProcessID
 }
 
@@ -44,8 +43,13 @@ type cudaStream struct{ pid, stream int64 }
 
 func newSession() session {
 	return session{
-		processNames: map[int64]string{}, threadNames: map[int64]string{}, ranks: map[int64]int{}, gpus: map[int64]gpuInfo{},
-		cudaDevices: map[cudaDevice]int64{}, deviceNames: map[int64]string{}, streamNames: map[cudaStream]string{},
+		processNames: map[int64]string{},
+		threadNames:  map[int64]string{},
+		ranks:        map[int64]int{},
+		gpus:         map[int64]gpuInfo{},
+		cudaDevices:  map[cudaDevice]int64{},
+		deviceNames:  map[int64]string{},
+		streamNames:  map[cudaStream]string{},
 	}
 }
 
@@ -58,7 +62,7 @@ func (s *session) origin() int64 {
 }
 
 type (
-	pairRow struct{ Name, Value []byte }
+	settingRow struct{ Name, Value []byte }
 	// A namedRow has the columns of the tables that give a name to something.
 	namedRow struct {
 		ID        int64 `sql:"id|deviceId|globalPid|globalTid"`
@@ -88,25 +92,28 @@ func (r *reader) sessionTables() []sqlite.Table {
 		sqlite.Rows("EXPORT_META_DATA", r.exportSetting),
 		sqlite.Rows("META_DATA_EXPORT", r.exportSetting),
 		sqlite.Rows("TARGET_INFO_SESSION_START_TIME", func(row *struct{ UTCEpochNs int64 }) {
-			r.start, r.Input.Clock = row.UTCEpochNs, event.UnixClock
+			r.start = row.UTCEpochNs
+			r.Input.Clock = event.UnixClock
 		}),
 		sqlite.Rows("ANALYSIS_DETAILS", func(row *struct{ Duration int64 }) { r.duration = max(r.duration, row.Duration) }),
-		sqlite.Rows("TARGET_INFO_SYSTEM_ENV", func(row *pairRow) { r.host = string(row.Value) }).Where("name", "= 'Hostname'"),
+		sqlite.Rows("TARGET_INFO_SYSTEM_ENV", func(row *settingRow) { r.host = string(row.Value) }).Where("name", "= 'Hostname'"),
 		sqlite.Rows("PROCESSES", func(row *namedRow) { r.processNames[row.ID>>idBits] = string(row.Name) }),
 		sqlite.Rows("ThreadNames", func(row *namedRow) { r.threadNames[row.ID] = r.strings[row.NameID.Or(-1)] }),
 		sqlite.Rows("MPI_RANKS", func(row *struct{ GlobalTID, Rank int64 }) { r.ranks[row.GlobalTID>>idBits] = int(row.Rank) }),
 		sqlite.Rows("TARGET_INFO_GPU", r.gpu),
 		sqlite.Rows("TARGET_INFO_CUDA_GPU", r.gpu),
 		sqlite.Rows("TARGET_INFO_CUDA_DEVICE", func(row *struct{ PID, CudaID, GPUID int64 }) {
-			r.cudaDevices[cudaDevice{row.PID, row.CudaID}] = row.GPUID
+			r.cudaDevices[cudaDevice{pid: row.PID, device: row.CudaID}] = row.GPUID
 		}),
 		sqlite.Rows("TARGET_INFO_NVTX_CUDA_DEVICE", func(row *namedRow) { r.deviceNames[row.ID] = string(row.Name) }),
-		sqlite.Rows("TARGET_INFO_NVTX_CUDA_STREAM", func(row *namedRow) { r.streamNames[cudaStream{row.ProcessID, row.StreamID}] = string(row.Name) }),
+		sqlite.Rows("TARGET_INFO_NVTX_CUDA_STREAM", func(row *namedRow) {
+			r.streamNames[cudaStream{pid: row.ProcessID, stream: row.StreamID}] = string(row.Name)
+		}),
 		sqlite.Rows("DIAGNOSTIC_EVENT", r.diagnostic),
 	}
 }
 
-func (r *reader) exportSetting(row *pairRow) {
+func (r *reader) exportSetting(row *settingRow) {
 	switch value := string(row.Value); string(row.Name) {
 	case "EXPORT_PRODUCT_VERSION":
 		r.Input.Format += ", by version " + value
@@ -119,7 +126,7 @@ func (r *reader) exportSetting(row *pairRow) {
 
 func (r *reader) gpu(row *gpuRow) {
 	if len(row.Name) > 0 {
-		r.gpus[row.ID] = gpuInfo{string(row.Name), row.gpuProperties}
+		r.gpus[row.ID] = gpuInfo{name: string(row.Name), gpuProperties: row.gpuProperties}
 	}
 }
 
@@ -134,41 +141,5 @@ func (r *reader) diagnostic(row *diagnosticRow) {
 	isLoss := strings.HasPrefix(string(row.Text), "Not all") || strings.Contains(warning, "dropped") || strings.Contains(warning, "events lost")
 	if (isLoss || row.Severity == errorSeverity) && len(r.Input.Warnings) < most && !slices.Contains(r.Input.Warnings, warning) {
 		r.Input.Warn("%s", warning)
-	}
-}
-
-func (r *reader) nameEverything() {
-	keys := map[event.ProcessID]int64{}
-	for _, known := range r.known {
-		keys[known.id] = known.key
-		// A process's main thread has its name, where the process itself has none.
-		name := cmp.Or(r.processNames[known.key], r.threadNames[known.key<<idBits|known.key&idMask])
-		nameID, host := r.Intern(name[strings.LastIndexAny(name, `/\`)+1:]), r.Intern(r.host)
-		p := &r.Processes[known.id]
-		p.Name, p.Host = nameID, host
-		if rank, ok := r.ranks[known.key]; ok {
-			p.Rank = rank
-		}
-	}
-	for id := range r.Groups {
-		g := &r.Groups[id]
-		if key, ours := keys[g.Process]; ours && id != 0 {
-			physical, mapped := r.cudaDevices[cudaDevice{key & idMask, int64(g.Device)}]
-			if !mapped {
-				physical = int64(g.Device)
-			}
-			info := r.gpus[physical]
-			g.Model, g.MemoryBytes, g.Processors = r.Intern(cmp.Or(r.deviceNames[int64(g.Device)], info.name)), info.TotalMemory, int(info.SMCount)
-			g.ComputeMajor, g.ComputeMinor = int(info.ComputeMajor), int(info.ComputeMinor)
-		}
-	}
-	for id := range r.Tracks {
-		t := &r.Tracks[id]
-		switch key, ours := keys[t.Process]; {
-		case ours && t.Role == event.ThreadTrack:
-			t.Name = r.Intern(r.threadNames[key<<idBits|t.ID])
-		case ours && t.Role == event.StreamTrack:
-			t.Name = r.Intern(r.streamNames[cudaStream{key & idMask, t.ID}])
-		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 func (r *reader) workTables() []sqlite.Table {
 	return []sqlite.Table{
 		sqlite.Rows(activity+"KERNEL", r.kernel),
-		sqlite.Rows(activity+"MEMCPY", r.memcpy),
+		sqlite.Rows(activity+"MEMCPY", r.copies()),
 		sqlite.Rows(activity+"MEMSET", func(row *memsetRow) { r.emit(row.Span, r.Memset(r.process(row.GlobalPID), &row.Work, &row.Set)) }),
 		sqlite.Rows(activity+"GRAPH_TRACE", func(row *workRow) {
 			r.hasGraphs = true
@@ -49,20 +49,29 @@ type memcpyRow struct {
 	MigrationCause, VirtualAddress sqlite.NullInt
 }
 
-// migrations are the kinds of copy that unified memory makes by itself.
-var migrations = map[int64]string{11: cuda.MigrationHtoD, 12: cuda.MigrationDtoH, 13: cuda.MigrationDtoD}
+// migrationNames names the kinds of copy that unified memory makes by itself.
+var migrationNames = []string{11: cuda.MigrationHtoD, 12: cuda.MigrationDtoH, 13: cuda.MigrationDtoD}
 
-func (r *reader) memcpy(row *memcpyRow) {
-	process := r.process(row.GlobalPID)
-	name, migrates := migrations[row.CopyKind]
-	if !migrates {
-		r.emit(row.Span, r.Memcpy(process, &row.Work, &row.Copy))
-		return
+func isMigration(copyKind int64) bool {
+	return copyKind >= 0 && copyKind < int64(len(migrationNames)) && migrationNames[copyKind] != ""
+}
+
+func (r *reader) copies() func(*memcpyRow) {
+	names := r.Labels(migrationNames, "Migration")
+	cause := r.Lazy("cause")
+	causes := r.Labels(cuda.MigrationCauses, "cause")
+	tracks := r.gpuTracks(cuda.MigrationsRow)
+	return func(row *memcpyRow) {
+		process := r.process(row.GlobalPID)
+		if !isMigration(row.CopyKind) {
+			r.emit(row.Span, r.Memcpy(process, &row.Work, &row.Copy))
+			return
+		}
+		if row.VirtualAddress != sqlite.Null {
+			r.Args.Hex(r.Keys.Address, uint64(row.VirtualAddress))
+		}
+		r.Args.Name(cause(), causes.Get(row.MigrationCause.Or(0)))
+		track := tracks.Get(gpuOfProcess{globalPID: row.GlobalPID, device: row.DeviceID})
+		r.emit(row.Span, cuda.Sized(event.Event{Kind: event.Migration, Name: names.Get(row.CopyKind), Track: track}, row.Bytes))
 	}
-	if row.VirtualAddress != sqlite.Null {
-		r.Args.Hex(r.Keys.Address, uint64(row.VirtualAddress))
-	}
-	r.Args.Name(r.Intern("cause"), r.Intern(cuda.Label(cuda.MigrationCauses, row.MigrationCause.Or(0), "cause")))
-	track := r.GroupTrack(r.GPU(process, int(cuda.U32(row.DeviceID))), event.OtherTrack, cuda.MigrationsRow)
-	r.emit(row.Span, cuda.Sized(event.Event{Kind: event.Migration, Name: r.Intern(name), Track: track}, row.Bytes))
 }

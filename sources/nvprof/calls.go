@@ -17,7 +17,7 @@ func (r *reader) callTables() []sqlite.Table {
 		sqlite.Rows(activity+"RUNTIME", r.calls(gpu.Runtime, runtimeCalls, "CUDA runtime call")),
 		sqlite.Rows(activity+"DRIVER", r.calls(gpu.Driver, driverCalls, "CUDA driver call")),
 		sqlite.Rows(activity+"INTERNAL_LAUNCH_API", r.calls(gpu.Driver, "", "CUDA internal launch")),
-		sqlite.Rows(activity+"SYNCHRONIZATION", r.wait),
+		sqlite.Rows(activity+"SYNCHRONIZATION", r.waits()),
 		sqlite.Rows(activity+"OVERHEAD", r.overhead),
 		sqlite.Rows(activity+"JIT", r.jit),
 	}
@@ -28,6 +28,7 @@ type callRow struct {
 	CBID, ProcessID, ThreadID, CorrelationID, ReturnValue int64
 }
 
+// calls reads the calls of a library. list names them by their ids, and unknown those that it lacks.
 func (r *reader) calls(library, list, unknown string) func(*callRow) {
 	domain := r.Intern(library)
 	names := memo.New(func(cbid int64) event.StringID {
@@ -53,8 +54,9 @@ type waitRow struct {
 
 var waitNames = []string{"Unknown Sync", "Event Sync", "Stream Wait Event", "Stream Sync", "Context Sync"}
 
-func (r *reader) wait(row *waitRow) {
-	r.emit(row.Span, r.Wait(r.process, &row.Wait, r.Intern(cuda.Label(waitNames, row.Type, "Sync"))))
+func (r *reader) waits() func(*waitRow) {
+	names := r.Labels(waitNames, "Sync")
+	return func(row *waitRow) { r.emit(row.Span, r.Wait(r.process, &row.Wait, names.Get(row.Type))) }
 }
 
 type overheadRow struct {

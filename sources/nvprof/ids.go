@@ -22,7 +22,8 @@ var (
 // dozen ids, so searching costs less than building a table would.
 func lookUp(list string, id int64) (entry string, ok bool) {
 	start := strconv.FormatInt(id, 10) + " "
-	if entry, ok = strings.CutPrefix(list, start); !ok {
+	entry, ok = strings.CutPrefix(list, start)
+	if !ok {
 		_, entry, ok = strings.Cut(list, "\n"+start)
 	}
 	entry, _, _ = strings.Cut(entry, "\n")

@@ -31,8 +31,11 @@ type deviceRow struct {
 func (r *reader) device(row *deviceRow) {
 	id := r.gpu(row.ID)
 	g := &r.Groups[id]
-	g.Model, g.MemoryBytes, g.Processors = r.names.Get(row.Name), row.GlobalMemorySize, int(row.NumMultiprocessors)
-	g.ComputeMajor, g.ComputeMinor = int(row.ComputeCapabilityMajor), int(row.ComputeCapabilityMinor)
+	g.Model = r.names.Get(row.Name)
+	g.MemoryBytes = row.GlobalMemorySize
+	g.Processors = int(row.NumMultiprocessors)
+	g.ComputeMajor = int(row.ComputeCapabilityMajor)
+	g.ComputeMinor = int(row.ComputeCapabilityMinor)
 }
 
 // An object is the process, thread, device, context or stream that a row is about.

@@ -10,7 +10,7 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
 
-// markers makes NVTX ranges. A range is up to three rows with one id, anywhere in
+// markers pairs rows into NVTX ranges. A range is up to three rows with one id, anywhere in
 // two tables, and a profile can hold millions. So the rows are sorted by id.
 type markers struct {
 	*reader
@@ -43,9 +43,8 @@ type markerStyle struct {
 }
 
 func newMarkers(r *reader, budget *spill.Budget) *markers {
-	return &markers{r, spill.New(budget, func(p *markerPart) spill.Key {
-		return spill.Key{Hi: uint64(p.id), Lo: uint64(p.role)}
-	})}
+	key := func(p *markerPart) spill.Key { return spill.Key{Hi: uint64(p.id), Lo: uint64(p.role)} }
+	return &markers{reader: r, parts: spill.New(budget, key)}
 }
 
 func (m *markers) close() { _ = m.parts.Close() } // pair has reported its error
@@ -86,7 +85,11 @@ type markerDataRow struct {
 func (m *markers) style(row *markerDataRow) {
 	const hasColor = 2
 	m.parts.Put(markerPart{id: cuda.U32(row.ID), role: styleRole, style: markerStyle{
-		row.Flags&hasColor != 0, uint32(row.Color), uint32(row.Category), uint32(row.PayloadKind), word64(row.Payload),
+		hasColor:    row.Flags&hasColor != 0,
+		color:       uint32(row.Color),
+		category:    uint32(row.Category),
+		payloadKind: uint32(row.PayloadKind),
+		payload:     word64(row.Payload),
 	}})
 }
 
@@ -96,7 +99,7 @@ func (m *markers) pair() error {
 		style markerPart
 		open  []markerPart // starts that await an end; more than one only if an id was reused
 	)
-	abandon := func() {
+	emitUnclosed := func() {
 		for i := range open {
 			m.emitRange(&open[i], open[i].time, event.Unclosed)
 		}
@@ -104,7 +107,7 @@ func (m *markers) pair() error {
 	}
 	for part, _ := m.parts.Next(); part != nil; part, _ = m.parts.Next() {
 		if len(open) > 0 && open[0].id != part.id {
-			abandon()
+			emitUnclosed()
 		}
 		if part.role != styleRole && part.id == style.id {
 			part.style = style.style
@@ -123,7 +126,7 @@ func (m *markers) pair() error {
 			open = append(open[:0], open[1:]...)
 		}
 	}
-	abandon()
+	emitUnclosed()
 	return m.parts.Close()
 }
 

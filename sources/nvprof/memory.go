@@ -23,6 +23,7 @@ func (r *reader) memoryTables() []sqlite.Table {
 
 const allocationsRow = "Allocations"
 
+// An allocation is the columns that describe a block of memory.
 type allocation struct {
 	MemoryKind                     sqlite.NullInt
 	Address, Bytes, DeviceID, Name int64
@@ -48,8 +49,8 @@ func (r *reader) emitAllocation(span sqlite.Span, a *allocation, verb string) {
 	r.emit(span, cuda.Sized(e, a.Bytes))
 }
 
-// use adds to the counter of the bytes that are allocated.
-func (r *reader) use(at sqlite.NullInt, a *allocation, sign float64) {
+// countInUse adds to the counter of the bytes that are allocated.
+func (r *reader) countInUse(at sqlite.NullInt, a *allocation, sign float64) {
 	if at.Or(0) == 0 {
 		return
 	}
@@ -69,8 +70,8 @@ type lifetimeRow struct {
 
 func (r *reader) lifetime(row *lifetimeRow) {
 	if row.Start.Or(0) != 0 {
-		r.use(row.Start, &row.allocation, +1)
-		r.use(row.End, &row.allocation, -1)
+		r.countInUse(row.Start, &row.allocation, +1)
+		r.countInUse(row.End, &row.allocation, -1)
 	} else {
 		row.Start = row.End // allocated before profiling began
 	}
@@ -87,14 +88,14 @@ type memoryOperationRow struct {
 	MemoryOperationType int64
 }
 
-func (r *reader) memoryOperation(row *memoryOperationRow, count bool) {
+func (r *reader) memoryOperation(row *memoryOperationRow, isCounted bool) {
 	const release = 2
 	verb, sign := "Allocate", 1.0
 	if row.MemoryOperationType == release {
 		verb, sign = "Free", -1
 	}
-	if count {
-		r.use(row.Timestamp, &row.allocation, sign)
+	if isCounted {
+		r.countInUse(row.Timestamp, &row.allocation, sign)
 	}
 	r.emitAllocation(sqlite.Instant(row.Timestamp), &row.allocation, verb)
 }

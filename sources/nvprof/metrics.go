@@ -15,18 +15,19 @@ import (
 // metrics holds the measurements of each kernel, by correlation id, as the
 // arguments that they will be. They are few, since nvprof replays a kernel to
 // take them.
-type metrics map[uint64]*measured
+type metrics map[uint64]*kernelMetrics
 
-type measured struct {
+type kernelMetrics struct {
 	args event.Args
 	rows int64
 	used bool
 }
 
-func (m metrics) of(correlation int64) *event.Args {
+// addRow counts a row of a kernel's, and returns the arguments to add it to.
+func (m metrics) addRow(correlation int64) *event.Args {
 	id := uint64(cuda.U32(correlation))
 	if m[id] == nil {
-		m[id] = &measured{}
+		m[id] = &kernelMetrics{}
 	}
 	m[id].rows++
 	return &m[id].args
@@ -34,7 +35,8 @@ func (m metrics) of(correlation int64) *event.Args {
 
 func (m metrics) addTo(args *event.Args, correlation uint64) {
 	if kernel := m[correlation]; kernel != nil {
-		*args, kernel.used = append(*args, kernel.args...), true
+		*args = append(*args, kernel.args...)
+		kernel.used = true
 	}
 }
 
@@ -59,7 +61,7 @@ func (id metricID) suffix() string {
 	return fmt.Sprintf(" #%d", id.Instance)
 }
 
-// A metric is what the file leaves unsaid about a value.
+// A metric is the name and the type of a value, neither of which the file stores.
 type metric struct {
 	name      string
 	valueType string // a word of ids/metrics.txt, or empty
@@ -73,7 +75,7 @@ func describeMetric(id metricID) metric {
 		return metric{name: fmt.Sprintf("metric %d%s (raw bits)", id.ID, id.suffix())}
 	}
 	name, valueType, _ := strings.Cut(entry, " ")
-	return metric{name + id.suffix() + metricUnits[valueType], valueType}
+	return metric{name: name + id.suffix() + metricUnits[valueType], valueType: valueType}
 }
 
 // value decodes the metric's 8 bytes: as a float if isFloat, else as an integer.
@@ -109,7 +111,8 @@ func (r *reader) metricTables() []sqlite.Table {
 	r.metrics = metrics{}
 	described := memo.New(describeMetric)
 	addMetric := func(row *metricRow) {
-		m, args := described.Get(row.metricID), r.metrics.of(row.CorrelationID)
+		m := described.Get(row.metricID)
+		args := r.metrics.addRow(row.CorrelationID)
 		key := r.Intern(m.name)
 		switch bits, isFloat := m.value(row.Value); {
 		case row.Flags&invalid != 0:
@@ -125,7 +128,7 @@ func (r *reader) metricTables() []sqlite.Table {
 		}
 	}
 	addEvent := func(row *hardwareEventRow) {
-		r.metrics.of(row.CorrelationID).Uint(r.Intern(fmt.Sprintf("event %d%s", row.ID, row.suffix())), uint64(row.Value))
+		r.metrics.addRow(row.CorrelationID).Uint(r.Intern(fmt.Sprintf("event %d%s", row.ID, row.suffix())), uint64(row.Value))
 	}
 	return []sqlite.Table{
 		sqlite.Rows(activity+"METRIC", addMetric),

@@ -77,10 +77,10 @@ func newReader(rec *event.Recorder) *reader {
 
 // text returns an entry of the string table. Entry 0 stands for none.
 func (r *reader) text(id int64) string {
-	text, ok := r.strings[id]
 	if id == 0 {
 		return ""
 	}
+	text, ok := r.strings[id]
 	if !ok {
 		return fmt.Sprintf("(missing string %d)", id)
 	}

@@ -20,10 +20,10 @@ func (r *reader) sampleTables() []sqlite.Table {
 		if isFloat {
 			value = math.Float64frombits(bits)
 		}
-		r.count(row.sample, m.name, value)
+		r.emitSample(row.sample, m.name, value)
 	}
 	sampledEvent := func(row *sampledEventRow) {
-		r.count(row.sample, fmt.Sprintf("event %d%s", row.ID, row.suffix()), float64(uint64(row.Value)))
+		r.emitSample(row.sample, fmt.Sprintf("event %d%s", row.ID, row.suffix()), float64(uint64(row.Value)))
 	}
 	return []sqlite.Table{
 		sqlite.Rows(activity+"ENVIRONMENT", r.environment),
@@ -51,7 +51,7 @@ type sampledEventRow struct {
 	Value int64
 }
 
-func (r *reader) count(s sample, name string, value float64) {
+func (r *reader) emitSample(s sample, name string, value float64) {
 	r.emit(sqlite.Instant(s.Timestamp), event.Event{
 		Kind: event.Counter, Name: r.Intern(name), Value: value,
 		Track: r.GroupTrack(r.gpu(s.DeviceID), event.CounterTrack, name),
@@ -70,19 +70,27 @@ type gauge struct {
 	divisor float64
 }
 
+// gauges lists the words of each kind of sample.
 var gauges = map[int64][]gauge{
-	1: {{"SM clock (MHz)", 1}, {"Memory clock (MHz)", 1}, {"PCIe generation", 1}, {"PCIe width", 1}, {"Throttle reasons (bits)", 1}},
-	2: {{"Temperature (C)", 1}},
-	3: {{"Power (W)", 1000}, {"Power limit (W)", 1000}},
-	4: {{"Fan speed (%)", 1}},
+	1: {
+		{name: "SM clock (MHz)", divisor: 1},
+		{name: "Memory clock (MHz)", divisor: 1},
+		{name: "PCIe generation", divisor: 1},
+		{name: "PCIe width", divisor: 1},
+		{name: "Throttle reasons (bits)", divisor: 1},
+	},
+	2: {{name: "Temperature (C)", divisor: 1}},
+	3: {{name: "Power (W)", divisor: 1000}, {name: "Power limit (W)", divisor: 1000}},
+	4: {{name: "Fan speed (%)", divisor: 1}},
 }
 
 func (r *reader) environment(row *environmentRow) {
 	words := gauges[row.EnvironmentKind]
-	if words = words[:min(len(words), len(row.Data)/4)]; len(words) == 0 {
+	words = words[:min(len(words), len(row.Data)/4)]
+	if len(words) == 0 {
 		r.Drop("environment samples of an unknown kind")
 	}
 	for i, g := range words {
-		r.count(row.sample, g.name, float64(binary.LittleEndian.Uint32(row.Data[4*i:]))/g.divisor)
+		r.emitSample(row.sample, g.name, float64(binary.LittleEndian.Uint32(row.Data[4*i:]))/g.divisor)
 	}
 }

@@ -47,7 +47,8 @@ func (r *reader) unified(row *unifiedRow) {
 	device, rowName := row.SrcID, cuda.PageFaultsRow
 	switch row.CounterKind {
 	case hostToDevice, deviceToHost, deviceToDevice:
-		e, rowName = cuda.Sized(e, row.Value), cuda.MigrationsRow
+		e = cuda.Sized(e, row.Value)
+		rowName = cuda.MigrationsRow
 		label("cause", cuda.MigrationCauses)
 		if row.CounterKind == hostToDevice {
 			device = row.DstID

@@ -107,7 +107,8 @@ func (u *unwrapper) take(token xml.Token, w io.Writer) error {
 	const maxDepth = 256
 	switch token := token.(type) {
 	case xml.StartElement:
-		if u.path = append(u.path, token.Name.Local); len(u.path) > maxDepth {
+		u.path = append(u.path, token.Name.Local)
+		if len(u.path) > maxDepth {
 			return fmt.Errorf("the XML nests more than %d deep", maxDepth)
 		}
 		if token.Name.Local == "pdm" && u.inAnalysis() {
@@ -135,7 +136,8 @@ func (u *unwrapper) writePiece(w io.Writer) error {
 	piece, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(u.text)))
 	if err == nil && u.pieces == 1 {
 		head := make([]byte, len(sqlite.Magic))
-		if _, err = io.ReadFull(piece, head); err == nil && isBinary(head) {
+		_, err = io.ReadFull(piece, head)
+		if err == nil && isBinary(head) {
 			return errBinary
 		}
 		if err == nil {
@@ -153,11 +155,15 @@ func (u *unwrapper) writePiece(w io.Writer) error {
 }
 
 func (u *unwrapper) copy(w io.Writer, piece io.Reader) error {
-	for u.packed += int64(len(u.text)) * 3 / 4; ; {
+	u.packed += int64(base64.StdEncoding.DecodedLen(len(u.text)))
+	for {
 		n, err := io.CopyN(w, piece, 1<<20)
-		if u.unpacked += n; errors.Is(err, io.EOF) {
-			return input.CheckExpansion(u.packed, u.unpacked)
-		} else if err = cmp.Or(err, input.CheckExpansion(u.packed, u.unpacked)); err != nil {
+		u.unpacked += n
+		tooLarge := input.CheckExpansion(u.packed, u.unpacked)
+		if errors.Is(err, io.EOF) {
+			return tooLarge
+		}
+		if err := cmp.Or(err, tooLarge); err != nil {
 			return err
 		}
 	}

@@ -4,55 +4,13 @@ package cuda
 
 import (
 	"strconv"
+	"sync"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
-
-// U32 undoes the sign extension with which nvprof stores unsigned 32-bit fields.
-func U32(v int64) int64 { return int64(uint32(v)) }
-
-// Work is the columns that every table of GPU operations has.
-type Work struct {
-	sqlite.Span
-	DeviceID, ContextID, StreamID int64
-	CorrelationID                 int64
-	GraphID, GraphNodeID          int64
-}
-
-// Launch is the columns that say how a kernel was launched.
-type Launch struct {
-	GridX, GridY, GridZ          int64
-	BlockX, BlockY, BlockZ       int64
-	ClusterX, ClusterY, ClusterZ int64
-	RegistersPerThread           int64
-	StaticSharedMemory           int64
-	DynamicSharedMemory          int64
-	LocalMemoryPerThread         int64
-}
-
-// Copy is the columns of a copy. The two devices are those of a peer-to-peer copy.
-type Copy struct {
-	Bytes, CopyKind          int64
-	SrcKind, DstKind         sqlite.NullInt
-	SrcDeviceID, DstDeviceID sqlite.NullInt
-}
-
-// Set is the columns of a memset.
-type Set struct {
-	Bytes, Value int64
-	MemoryKind   sqlite.NullInt `sql:"memoryKind|memKind"`
-}
-
-// A Wait is the columns of a host thread's wait for the GPU.
-type Wait struct {
-	sqlite.Span
-	CorrelationID int64
-	StreamID      sqlite.NullInt
-	EventID       sqlite.NullInt `sql:"cudaEventId|eventId"`
-}
 
 // An Emitter records CUDA's GPU operations.
 type Emitter struct {
@@ -61,10 +19,18 @@ type Emitter struct {
 
 	memoryKinds                   []string
 	cluster, dynamic, localMemory event.StringID
-	streams                       *memo.Memo[streamKey, event.TrackID]
-	copies                        *memo.Memo[copyKey, copyNames]
-	sets                          *memo.Memo[sqlite.NullInt, setNames]
+	onStream, onEvent             LazyName
+
+	streams    *memo.Memo[streamKey, event.TrackID]
+	waitTracks *memo.Memo[event.ProcessID, event.TrackID]
+	copies     *memo.Memo[copyKey, copyNames]
+	sets       *memo.Memo[sqlite.NullInt, setNames]
+	graphs     *memo.Memo[int64, event.StringID]
 }
+
+// A LazyName returns the id of a constant name. It interns the name when it is first
+// called, so that a trace holds only the names that it uses.
+type LazyName func() event.StringID
 
 type streamKey struct{ process, device, stream int64 }
 
@@ -81,15 +47,34 @@ type setNames struct{ event, memory event.StringID }
 // numbers, on which the two profilers differ.
 func NewEmitter(rec *event.Recorder, memoryKinds []string) *Emitter {
 	e := &Emitter{
-		Recorder: rec, Keys: gpu.NewKeys(rec.Trace), memoryKinds: memoryKinds,
-		cluster: rec.Intern("cluster"), dynamic: rec.Intern("dynamic shared memory"),
+		Recorder:    rec,
+		Keys:        gpu.NewKeys(rec.Trace),
+		memoryKinds: memoryKinds,
+		cluster:     rec.Intern("cluster"),
+		dynamic:     rec.Intern("dynamic shared memory"),
 		localMemory: rec.Intern("local memory per thread"),
 	}
+	// Tools for PyTorch traces take anything with an argument "stream" for GPU work.
+	e.onStream = e.Lazy("on stream")
+	e.onEvent = e.Lazy("on event")
 	e.streams = memo.New(func(k streamKey) event.TrackID {
 		return rec.Stream(rec.GPU(event.ProcessID(k.process), int(k.device)), k.stream)
 	})
-	e.copies, e.sets = memo.New(e.nameCopy), memo.New(e.nameSet)
+	e.waitTracks = memo.New(func(p event.ProcessID) event.TrackID { return rec.ProcessTrack(p, event.OtherTrack, WaitsRow) })
+	e.copies = memo.New(e.nameCopy)
+	e.sets = memo.New(e.nameSet)
+	e.graphs = memo.New(func(id int64) event.StringID { return rec.Intern("Graph " + strconv.FormatInt(id, 10)) })
 	return e
+}
+
+// Lazy returns the LazyName of a name that many records have.
+func (e *Emitter) Lazy(name string) LazyName {
+	return sync.OnceValue(func() event.StringID { return e.Intern(name) })
+}
+
+// Labels returns [Label] as a memo of interned names.
+func (e *Emitter) Labels(names []string, noun string) *memo.Memo[int64, event.StringID] {
+	return memo.New(func(i int64) event.StringID { return e.Intern(Label(names, i, noun)) })
 }
 
 // Operation writes the arguments that all operations have, and returns the event
@@ -105,7 +90,7 @@ func (e *Emitter) Operation(p event.ProcessID, w *Work, kind event.Kind, name ev
 	if w.GraphNodeID != 0 {
 		e.Args.Int(e.Keys.GraphNode, w.GraphNodeID)
 	}
-	track := e.streams.Get(streamKey{int64(p), device, stream})
+	track := e.streams.Get(streamKey{process: int64(p), device: device, stream: stream})
 	return event.Event{Kind: kind, Name: name, Track: track, Correlation: uint64(U32(w.CorrelationID))}
 }
 
@@ -130,7 +115,7 @@ func (e *Emitter) Kernel(p event.ProcessID, w *Work, l *Launch, name event.Strin
 
 // Memcpy is Operation for a copy.
 func (e *Emitter) Memcpy(p event.ProcessID, w *Work, c *Copy) event.Event {
-	names := e.copies.Get(copyKey{c.CopyKind, c.SrcKind, c.DstKind})
+	names := e.copies.Get(copyKey{direction: c.CopyKind, from: c.SrcKind, to: c.DstKind})
 	op := e.Operation(p, w, event.Memcpy, names.event)
 	e.Args.Name(e.Keys.Direction, names.direction)
 	e.Args.Name(e.Keys.From, names.from)
@@ -153,20 +138,19 @@ func (e *Emitter) Memset(p event.ProcessID, w *Work, s *Set) event.Event {
 
 // Graph is Operation for a graph launch that was traced as a whole.
 func (e *Emitter) Graph(p event.ProcessID, w *Work) event.Event {
-	return e.Operation(p, w, event.Graph, e.Intern("Graph "+strconv.FormatInt(U32(w.GraphID), 10)))
+	return e.Operation(p, w, event.Graph, e.graphs.Get(U32(w.GraphID)))
 }
 
 // Wait is Operation for a wait. Its row has no thread, so it gets that of its call.
 func (e *Emitter) Wait(p event.ProcessID, w *Wait, name event.StringID) event.Event {
-	// Tools for PyTorch traces take anything with an argument "stream" for GPU work.
 	if id := U32(w.StreamID.Or(None)); id != None {
-		e.Args.Int(e.Intern("on stream"), id)
+		e.Args.Int(e.onStream(), id)
 	}
 	if id := U32(w.EventID.Or(None)); id != None {
-		e.Args.Int(e.Intern("on event"), id)
+		e.Args.Int(e.onEvent(), id)
 	}
 	return event.Event{
-		Kind: event.Sync, Name: name, Flags: event.InCall, Track: e.ProcessTrack(p, event.OtherTrack, WaitsRow), Correlation: uint64(U32(w.CorrelationID)),
+		Kind: event.Sync, Name: name, Flags: event.InCall, Track: e.waitTracks.Get(p), Correlation: uint64(U32(w.CorrelationID)),
 	}
 }
 
@@ -177,7 +161,8 @@ func (e *Emitter) InUse(kind sqlite.NullInt) string {
 
 // Sized returns e with a number of bytes.
 func Sized(e event.Event, bytes int64) event.Event {
-	e.Value, e.Flags = float64(uint64(bytes)), e.Flags|event.Sized
+	e.Value = float64(uint64(bytes))
+	e.Flags |= event.Sized
 	return e
 }
 
@@ -191,10 +176,15 @@ func (e *Emitter) MemoryKind(kind sqlite.NullInt) string {
 
 func (e *Emitter) nameCopy(k copyKey) copyNames {
 	direction, from, to := Label(directions, k.direction, "Kind"), e.MemoryKind(k.from), e.MemoryKind(k.to)
-	return copyNames{gpu.CopyName(e.Trace, direction, from, to), e.Intern(direction), e.Intern(from), e.Intern(to)}
+	return copyNames{
+		event:     gpu.CopyName(e.Trace, direction, from, to),
+		direction: e.Intern(direction),
+		from:      e.Intern(from),
+		to:        e.Intern(to),
+	}
 }
 
 func (e *Emitter) nameSet(kind sqlite.NullInt) setNames {
 	memory := e.MemoryKind(kind)
-	return setNames{e.InternDetailed("Memset", memory), e.Intern(memory)}
+	return setNames{event: e.InternDetailed("Memset", memory), memory: e.Intern(memory)}
 }

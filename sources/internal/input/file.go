@@ -131,12 +131,14 @@ func (f *File) sniff() error {
 	if err := f.readHead(); err != nil {
 		return err
 	}
-	if f.compression = compressionOf(f.Head); f.compression != nil {
+	f.compression = compressionOf(f.Head)
+	if f.compression != nil {
 		if err := f.readHead(); err != nil {
 			return err
 		}
 	}
-	if f.encoding = encodingOf(f.Head); f.encoding != nil {
+	f.encoding = encodingOf(f.Head)
+	if f.encoding != nil {
 		if err := f.readHead(); err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,47 +8,8 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
-
-type compression struct {
-	name  string
-	magic string
-	open  func(io.Reader) (io.ReadCloser, error)
-}
-
-var compressions = []compression{
-	{"gzip", "\x1f\x8b", func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }},
-	{"zstd", "\x28\xb5\x2f\xfd", func(r io.Reader) (io.ReadCloser, error) {
-		d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
-		if err != nil {
-			return nil, err
-		}
-		return d.IOReadCloser(), nil
-	}},
-}
-
-func compressionOf(head []byte) *compression {
-	for i, c := range compressions {
-		if bytes.HasPrefix(head, []byte(c.magic)) {
-			return &compressions[i]
-		}
-	}
-	return nil
-}
-
-// explain words an error of the decompressor.
-func (c *compression) explain(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fault.Brokenf("the %s data is cut short", c.name)
-	}
-	return fault.Brokenf("the %s data is damaged (%v)", c.name, err)
-}
 
 // A Reader reads a file's content, decompressed.
 type Reader struct {
@@ -83,24 +43,6 @@ func (f *File) Reader() (*Reader, error) {
 	return r, nil
 }
 
-// encodingOf recognises text as Windows saves it: with a byte-order mark, or as
-// UTF-16 that begins in ASCII.
-func encodingOf(head []byte) encoding.Encoding {
-	starts := func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
-	isWide := func(low int) bool {
-		return len(head) >= 8 && bytes.Count(head[:8], []byte{0}) == 4 && min(head[low], head[low+2], head[low+4], head[low+6]) >= '\t'
-	}
-	switch {
-	case starts("\xef\xbb\xbf"):
-		return unicode.UTF8BOM
-	case starts("\xff\xfe") || isWide(0):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case starts("\xfe\xff") || isWide(1):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return nil
-}
-
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
@@ -119,8 +61,8 @@ func (r *Reader) readContent(p []byte) (int, error) {
 	if r.content == nil {
 		return r.stored.Read(p)
 	}
-	const worthAhead = 1 << 20
-	if _, isAhead := r.content.(*readAhead); !isAhead && r.unpacked > worthAhead {
+	const readAheadAfter = 1 << 20
+	if _, isAhead := r.content.(*readAhead); !isAhead && r.unpacked > readAheadAfter {
 		r.content = newReadAhead(r.content)
 	}
 	n, err := r.content.Read(p)
@@ -143,6 +85,7 @@ func (r *Reader) Close() {
 	_ = r.stored.file.Close()
 }
 
+// A countingFile counts the bytes that are read from it, by any goroutine.
 type countingFile struct {
 	file *os.File
 	read atomic.Int64

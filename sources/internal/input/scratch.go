@@ -69,9 +69,11 @@ func (f *File) Path() (string, error) {
 	}
 	defer r.Close()
 	path, err := f.Spool(r)
-	if isBroken := fault.IsBroken(err); isBroken && !f.Salvage {
+	switch {
+	case fault.IsBroken(err) && f.Salvage: // the content will be found cut in its turn
+	case fault.IsBroken(err):
 		return "", fault.Salvageable(err)
-	} else if err != nil && !isBroken { // else the content will be found cut in its turn
+	case err != nil:
 		return "", err
 	}
 	f.path, f.compression = path, nil
