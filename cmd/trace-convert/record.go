@@ -54,7 +54,7 @@ func recordAction(c *cli.Context) error {
 	}
 	request.Dir = freeName(captureName(paths[0]))
 	plan, err := profiler.Plan(request)
-	if _, isMistake := errors.AsType[profiler.Mistake](err); isMistake {
+	if _, isUsageError := errors.AsType[profiler.UsageError](err); isUsageError {
 		return usageError{err}
 	}
 	switch {
@@ -70,7 +70,7 @@ func recordAction(c *cli.Context) error {
 }
 
 func recordRequest(c *cli.Context) (profiler.Request, error) {
-	request := profiler.Request{With: c.String("with"), ThreadTrace: c.Bool("att"), Words: c.Args().Slice(), Pretend: c.Bool("dry-run")}
+	request := profiler.Request{With: c.String("with"), ThreadTrace: c.Bool("att"), Words: c.Args().Slice(), DryRun: c.Bool("dry-run")}
 	if i := slices.Index(request.Words, "--"); i >= 0 {
 		request.Words, request.Program = request.Words[:i], request.Words[i+1:]
 	}

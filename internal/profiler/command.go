@@ -17,8 +17,9 @@ import (
 
 // A Command is one run of a profiler.
 type Command struct {
+	Argv []string
 	// Env is added to our own environment.
-	Argv, Env []string
+	Env []string
 	// LeavesTimeline is false if there will be nothing to convert.
 	LeavesTimeline bool
 	// AsksForHelp says that the profiler may print something and run nothing.
@@ -46,14 +47,17 @@ func (c *Command) String() string {
 // waits however long it takes to write. The status is as a shell would give it.
 func (c *Command) Run() (status int, err error) {
 	child := exec.Command(c.Argv[0], c.Argv[1:]...)
-	child.Env, child.Stdin, child.Stdout, child.Stderr = append(os.Environ(), c.Env...), os.Stdin, os.Stdout, os.Stderr
+	child.Env = append(os.Environ(), c.Env...)
+	child.Stdin = os.Stdin
+	child.Stdout = os.Stdout
+	child.Stderr = os.Stderr
 	signals := make(chan os.Signal, 8)
-	for _, s := range forwarded {
+	for _, s := range forwardedSignals {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}
 	}
-	forward := prepare(child)
+	forward := signalForwarder(child)
 	c.started = time.Now()
 	if err := child.Start(); err != nil {
 		signal.Stop(signals)
@@ -90,7 +94,8 @@ func (c *Command) Captured() []string {
 	}
 	found := false
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if found = err == nil && c.wrote(entry); found {
+		found = err == nil && c.isFromThisRun(entry)
+		if found {
 			return fs.SkipAll
 		}
 		return nil
@@ -101,8 +106,9 @@ func (c *Command) Captured() []string {
 	return []string{dir}
 }
 
-// wrote allows for file systems whose clocks are coarse.
-func (c *Command) wrote(entry fs.DirEntry) bool {
+// isFromThisRun reports whether a file was written since the run began. It allows
+// for file systems whose clocks are coarse.
+func (c *Command) isFromThisRun(entry fs.DirEntry) bool {
 	info, err := entry.Info()
 	return err == nil && info.Mode().IsRegular() && info.ModTime().After(c.started.Add(-2*time.Second))
 }
@@ -119,7 +125,7 @@ func (c *Command) namedFiles() (paths []string) {
 	}
 	for _, ending := range endings {
 		for _, entry := range entries {
-			if name := entry.Name(); name[0] != '.' && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, ending) && c.wrote(entry) {
+			if name := entry.Name(); name[0] != '.' && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, ending) && c.isFromThisRun(entry) {
 				paths = append(paths, dir+name)
 			}
 		}

@@ -14,10 +14,10 @@ func nvidiaPath(r *Request, name string) string {
 func planNsys(c *Command, r *Request) error {
 	c.filePattern, _ = r.option("-o", "--output")
 	c.Argv = slices.Concat([]string{"nsys", "profile"},
-		r.unless("-t --trace", "-t", "cuda,nvtx"),
-		r.unless("-f --force-overwrite -o --output", "-f", "true"),
-		r.unless("--export", "--export=sqlite"),
-		r.unless("-o --output", "-o", nvidiaPath(r, "trace")),
+		r.unlessGiven("-t --trace", "-t", "cuda,nvtx"),
+		r.unlessGiven("-f --force-overwrite -o --output", "-f", "true"),
+		r.unlessGiven("--export", "--export=sqlite"),
+		r.unlessGiven("-o --output", "-o", nvidiaPath(r, "trace")),
 		r.Words, r.Program)
 	return nil
 }
@@ -25,9 +25,9 @@ func planNsys(c *Command, r *Request) error {
 func planNvprof(c *Command, r *Request) error {
 	c.filePattern, _ = r.option("-o", "--export-profile")
 	c.Argv = slices.Concat([]string{"nvprof"},
-		r.unless("-o --export-profile -f --force-overwrite", "-f"),
-		r.unless("-o --export-profile --profile-child-processes", "--profile-child-processes"),
-		r.unless("-o --export-profile", "-o", nvidiaPath(r, "%p.nvvp")),
+		r.unlessGiven("-o --export-profile -f --force-overwrite", "-f"),
+		r.unlessGiven("-o --export-profile --profile-child-processes", "--profile-child-processes"),
+		r.unlessGiven("-o --export-profile", "-o", nvidiaPath(r, "%p.nvvp")),
 		r.Words, r.Program)
 	return nil
 }
@@ -36,15 +36,15 @@ func planNvprof(c *Command, r *Request) error {
 func planRocprofv3(c *Command, r *Request) error {
 	what := []string{"--hip-trace", "--kernel-trace", "--memory-copy-trace", "--marker-trace"}
 	if r.ThreadTrace || r.has("--att", "--advanced-thread-trace") {
-		what = r.unless("--att --advanced-thread-trace", "--att")
+		what = r.unlessGiven("--att --advanced-thread-trace", "--att")
 	}
 	if dir, given := r.option("-d", "--output-directory"); given {
 		c.dir = dir
 	}
 	c.Argv = slices.Concat([]string{"rocprofv3"}, what,
-		r.unless("-f --output-format", "--output-format", "json"),
-		r.unless("-d --output-directory", "-d", r.Dir),
-		r.unless("-o --output-file", "-o", "%pid%"), // or child processes overwrite one another
-		r.dashed())
+		r.unlessGiven("-f --output-format", "--output-format", "json"),
+		r.unlessGiven("-d --output-directory", "-d", r.Dir),
+		r.unlessGiven("-o --output-file", "-o", "%pid%"), // or child processes overwrite one another
+		r.wordsAndProgram())
 	return nil
 }

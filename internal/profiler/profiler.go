@@ -20,17 +20,18 @@ type Request struct {
 	Words, Program []string
 	// Dir is the folder for the capture.
 	Dir string
-	// Pretend plans for a named profiler whether or not it is installed.
-	Pretend bool
+	// DryRun plans for a named profiler whether or not it is installed.
+	DryRun bool
 }
 
-// A Mistake is an error in the request itself.
-type Mistake string
+// A UsageError is an error in the request itself.
+type UsageError string
 
-func (m Mistake) Error() string { return string(m) }
+func (e UsageError) Error() string { return string(e) }
 
-const errNoProgram = Mistake("no program given; put it after --, as in trace-convert -o app.pftrace -- ./app")
+const errNoProgram = UsageError("no program given; put it after --, as in trace-convert -o app.pftrace -- ./app")
 
+// A profiler is a vendor's tool, and how to make its command line.
 type profiler struct {
 	name string
 	// programs are signs that it is installed.
@@ -40,10 +41,10 @@ type profiler struct {
 
 // profilers are in the order of preference.
 var profilers = []profiler{
-	{"nsys", []string{"nsys"}, planNsys},
-	{"rocprofv3", []string{"rocprofv3"}, planRocprofv3},
-	{"rocsys", []string{"rocsys", "rocprof-sys-run"}, planRocsys},
-	{"nvprof", []string{"nvprof"}, planNvprof},
+	{name: "nsys", programs: []string{"nsys"}, plan: planNsys},
+	{name: "rocprofv3", programs: []string{"rocprofv3"}, plan: planRocprofv3},
+	{name: "rocsys", programs: []string{"rocsys", "rocprof-sys-run"}, plan: planRocsys},
+	{name: "nvprof", programs: []string{"nvprof"}, plan: planNvprof},
 }
 
 // Names returns the names of the profilers.
@@ -54,7 +55,7 @@ func Names() (names []string) {
 	return names
 }
 
-func installed(program string) bool {
+func isInstalled(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
 }
@@ -74,11 +75,12 @@ func Plan(r Request) (*Command, error) {
 		return nil, err
 	}
 	if len(r.Program) == 0 && c.AsksForHelp {
-		c.LeavesTimeline, c.Next = false, ""
+		c.LeavesTimeline = false
+		c.Next = ""
 	} else if len(r.Program) == 0 && c.needsProgram {
 		return nil, errNoProgram
 	}
-	if !installed(c.Argv[0]) && !r.Pretend {
+	if !isInstalled(c.Argv[0]) && !r.DryRun {
 		return nil, fmt.Errorf("the profiler %s is not installed: %s is not on PATH", p.name, c.Argv[0])
 	}
 	return c, nil
@@ -88,16 +90,16 @@ func choose(r *Request) (*profiler, error) {
 	if r.ThreadTrace && r.With == "" {
 		r.With = "rocprofv3"
 	} else if r.ThreadTrace && r.With != "rocprofv3" {
-		return nil, Mistake("--att records with rocprofv3, not with " + r.With)
+		return nil, UsageError("--att records with rocprofv3, not with " + r.With)
 	}
 	i := slices.IndexFunc(profilers, func(p profiler) bool {
-		return p.name == r.With || r.With == "" && slices.ContainsFunc(p.programs, installed)
+		return p.name == r.With || r.With == "" && slices.ContainsFunc(p.programs, isInstalled)
 	})
 	switch names := strings.Join(Names(), ", "); {
 	case i >= 0:
 		return &profilers[i], nil
 	case r.With != "":
-		return nil, Mistake(fmt.Sprintf("--with: %q is unknown; the choices are %s", r.With, names))
+		return nil, UsageError(fmt.Sprintf("--with: %q is unknown; the choices are %s", r.With, names))
 	case len(r.Program) == 0:
 		return nil, errNoProgram
 	default:
@@ -108,10 +110,14 @@ func choose(r *Request) (*profiler, error) {
 // option returns the value that the user's words give to any of these flags.
 func (r *Request) option(flags ...string) (value string, given bool) {
 	for i, word := range r.Words {
-		if flag, attached, hasValue := strings.Cut(word, "="); slices.Contains(flags, flag) {
-			if value, given = attached, true; !hasValue && i+1 < len(r.Words) {
-				value = r.Words[i+1]
-			}
+		flag, attached, hasValue := strings.Cut(word, "=")
+		if !slices.Contains(flags, flag) {
+			continue
+		}
+		given = true
+		value = attached
+		if !hasValue && i+1 < len(r.Words) {
+			value = r.Words[i+1]
 		}
 	}
 	return value, given
@@ -122,17 +128,17 @@ func (r *Request) has(flags ...string) bool {
 	return given
 }
 
-// unless returns our own words, or none if the user gives one of these flags.
+// unlessGiven returns our own words, or none if the user gives one of these flags.
 // Profilers refuse a flag that is given twice.
-func (r *Request) unless(flags string, words ...string) []string {
+func (r *Request) unlessGiven(flags string, words ...string) []string {
 	if r.has(strings.Fields(flags)...) {
 		return nil
 	}
 	return words
 }
 
-// dashed returns the user's words, and the program behind "--".
-func (r *Request) dashed() []string {
+// wordsAndProgram returns the user's words, and the program behind "--".
+func (r *Request) wordsAndProgram() []string {
 	if len(r.Program) == 0 {
 		return r.Words
 	}

@@ -17,13 +17,13 @@ type rocsysVerb struct {
 
 // rocsysVerbs begins with the default.
 var rocsysVerbs = []rocsysVerb{
-	{"profile", "rocprof-sys-run", true, true},
-	{"instrument", "rocprof-sys-instrument", true, true},
-	{"rewrite", "rocprof-sys-instrument", false, true},
-	{"causal", "rocprof-sys-causal", false, true},
-	{"avail", "rocprof-sys-avail", false, false},
-	{"python", "rocprof-sys-python", true, true},
-	{"attach", "rocprof-sys-attach", true, false},
+	{name: "profile", program: "rocprof-sys-run", leavesTimeline: true, needsProgram: true},
+	{name: "instrument", program: "rocprof-sys-instrument", leavesTimeline: true, needsProgram: true},
+	{name: "rewrite", program: "rocprof-sys-instrument", needsProgram: true},
+	{name: "causal", program: "rocprof-sys-causal", needsProgram: true},
+	{name: "avail", program: "rocprof-sys-avail"},
+	{name: "python", program: "rocprof-sys-python", leavesTimeline: true, needsProgram: true},
+	{name: "attach", program: "rocprof-sys-attach", leavesTimeline: true},
 }
 
 // RocsysVerbs returns the verbs that rocsys takes.
@@ -44,9 +44,9 @@ func takeVerb(r *Request) (rocsysVerb, error) {
 		return rocsysVerbs[i], nil
 	}
 	if word == "sample" {
-		return rocsysVerb{}, Mistake("sample is not a verb of rocsys; write --with rocsys --sample")
+		return rocsysVerb{}, UsageError("sample is not a verb of rocsys; write --with rocsys --sample")
 	}
-	return rocsysVerb{}, Mistake(fmt.Sprintf("%q is not a verb of rocsys, whose verbs are %s; the program goes after --", word, strings.Join(RocsysVerbs(), ", ")))
+	return rocsysVerb{}, UsageError(fmt.Sprintf("%q is not a verb of rocsys, whose verbs are %s; the program goes after --", word, strings.Join(RocsysVerbs(), ", ")))
 }
 
 func planRocsys(c *Command, r *Request) error {
@@ -54,11 +54,13 @@ func planRocsys(c *Command, r *Request) error {
 	if err != nil {
 		return err
 	}
-	isUnified := installed("rocsys") || r.Pretend && !installed(verb.program)
-	if c.Argv = []string{verb.program}; isUnified {
+	isUnified := isInstalled("rocsys") || r.DryRun && !isInstalled(verb.program)
+	c.Argv = []string{verb.program}
+	if isUnified {
 		c.Argv = []string{"rocsys", verb.name}
 	}
-	c.LeavesTimeline, c.needsProgram = verb.leavesTimeline, verb.needsProgram
+	c.LeavesTimeline = verb.leavesTimeline
+	c.needsProgram = verb.needsProgram
 	target, hasTarget := r.option("-o", "--output")
 	switch {
 	case verb.name == "profile":
@@ -66,14 +68,15 @@ func planRocsys(c *Command, r *Request) error {
 			c.dir = target
 		}
 		if isUnified {
-			c.Argv = append(c.Argv, r.unless("--output-format --trace -T --profile -P", "--output-format", "rocpd")...)
+			c.Argv = append(c.Argv, r.unlessGiven("--output-format --trace -T --profile -P", "--output-format", "rocpd")...)
 		}
-		c.Argv = append(c.Argv, r.unless("-o --output", "-o", r.Dir)...)
+		c.Argv = append(c.Argv, r.unlessGiven("-o --output", "-o", r.Dir)...)
 	case verb.name == "rewrite" || verb.name == "instrument" && hasTarget: // here -o names a new binary
 		c.LeavesTimeline = false
 		planRewrite(c, r, target, isUnified)
 	}
-	if c.Argv = append(c.Argv, r.dashed()...); c.LeavesTimeline {
+	c.Argv = append(c.Argv, r.wordsAndProgram()...)
+	if c.LeavesTimeline {
 		c.Env = []string{"ROCPROFSYS_TIME_OUTPUT=OFF"}
 		if !isUnified {
 			c.Env = append(c.Env, "ROCPROFSYS_USE_ROCPD=ON")
@@ -93,7 +96,7 @@ func planRewrite(c *Command, r *Request, target string, isUnified bool) {
 		target = filepath.Base(r.Program[0]) + ".inst"
 	}
 	if !isUnified {
-		c.Argv = append(c.Argv, r.unless("-o --output", "-o", target)...)
+		c.Argv = append(c.Argv, r.unlessGiven("-o --output", "-o", target)...)
 	}
 	if !strings.ContainsRune(target, filepath.Separator) {
 		target = "./" + target

@@ -8,14 +8,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var forwarded = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2}
+var forwardedSignals = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2}
 
-// prepare returns the way to pass a signal on so that the child gets it once, since
-// a second Ctrl-C makes a profiler give up its capture.
+// signalForwarder sets the child up, and returns the way to pass a signal on so that
+// the child gets it once, since a second Ctrl-C makes a profiler give up its capture.
 //
 // On a terminal the child stays in our process group, where it may read the
 // keyboard and hears Ctrl-C by itself. Elsewhere it gets a group of its own.
-func prepare(child *exec.Cmd) (forward func(os.Signal)) {
+func signalForwarder(child *exec.Cmd) (forward func(os.Signal)) {
 	if _, onTerminal := foregroundGroup(); !onTerminal {
 		child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 		return func(s os.Signal) { _ = syscall.Kill(-child.Process.Pid, s.(syscall.Signal)) }

@@ -8,10 +8,10 @@ import (
 	"syscall"
 )
 
-var forwarded = []os.Signal{os.Interrupt, syscall.SIGTERM}
+var forwardedSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 
-// prepare returns the way to pass a signal on. The terminal gives the child Ctrl-C itself.
-func prepare(child *exec.Cmd) (forward func(os.Signal)) {
+// signalForwarder returns the way to pass a signal on. The terminal gives the child Ctrl-C itself.
+func signalForwarder(child *exec.Cmd) (forward func(os.Signal)) {
 	return func(s os.Signal) {
 		if s != os.Interrupt {
 			_ = child.Process.Signal(s)

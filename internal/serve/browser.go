@@ -21,7 +21,8 @@ func StartBrowser(link string) {
 	default:
 		return
 	}
-	if browser := exec.Command(program, link); browser.Start() == nil {
+	browser := exec.Command(program, link)
+	if err := browser.Start(); err == nil {
 		go func() { _ = browser.Wait() }()
 	}
 }

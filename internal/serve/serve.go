@@ -31,7 +31,7 @@ func Listen(port uint, ui *url.URL) (*Server, error) {
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("port %d is already in use, perhaps by another trace-convert open, a trace_processor or an ssh tunnel; stop that, or give --port", port)
 	}
-	return &Server{listener, ui}, err
+	return &Server{Listener: listener, ui: ui}, err
 }
 
 // Port returns the port that was taken.
@@ -44,7 +44,8 @@ func pathOf(name string) string {
 // Link returns the address at which the UI shows the file.
 func (s *Server) Link(name string) string {
 	ui := *s.ui
-	if ui.Fragment = ""; !strings.HasSuffix(ui.Path, "/") && !strings.HasSuffix(ui.Path, ".html") {
+	ui.Fragment = ""
+	if !strings.HasSuffix(ui.Path, "/") && !strings.HasSuffix(ui.Path, ".html") {
 		ui.Path += "/"
 	}
 	return fmt.Sprintf("%s#!/?url=http://%s%s", &ui, s.Addr(), pathOf(name))
@@ -57,27 +58,29 @@ func (s *Server) Send(ctx context.Context, file *os.File, name string) error {
 		return err
 	}
 	ctx, finish := context.WithCancelCause(ctx)
-	sent := errors.New("sent")
+	errSent := errors.New("sent")
 	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !s.admit(w, r, pathOf(name)) {
 			return
 		}
-		if w.Header().Set("Content-Length", strconv.FormatInt(info.Size(), 10)); r.Method == http.MethodGet {
-			if _, err := io.Copy(w, io.NewSectionReader(file, 0, info.Size())); err == nil {
-				finish(sent)
-			}
+		w.Header().Set("Content-Length", strconv.FormatInt(info.Size(), 10))
+		if r.Method != http.MethodGet {
+			return
+		}
+		if _, err := io.Copy(w, io.NewSectionReader(file, 0, info.Size())); err == nil {
+			finish(errSent)
 		}
 	})}
 	go func() { finish(server.Serve(s)) }()
 	<-ctx.Done()
 	defer server.Close()
-	if err := context.Cause(ctx); !errors.Is(err, sent) {
+	if err := context.Cause(ctx); !errors.Is(err, errSent) {
 		return err
 	}
 	// The last bytes may still be in a buffer. Browsers also hold spare connections open.
-	patience, stop := context.WithTimeout(context.Background(), 2*time.Second)
+	shutdownCtx, stop := context.WithTimeout(context.Background(), 2*time.Second)
 	defer stop()
-	_ = server.Shutdown(patience)
+	_ = server.Shutdown(shutdownCtx)
 	return nil
 }
 
