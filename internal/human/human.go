@@ -32,6 +32,8 @@ func Bytes(n int64) string { return scaled(float64(n), "B", "kB", "MB", "GB", "T
 // Nanoseconds returns a time to three digits: "12.3 ms".
 func Nanoseconds(ns float64) string { return scaled(ns, "ns", "µs", "ms", "s") }
 
+// scaled returns v to three digits in the largest unit that suits it. Each unit is
+// 1000 of the one before, and the first has no fractions.
 func scaled(v float64, units ...string) string {
 	i := 0
 	for ; i < len(units)-1 && math.Abs(v) >= 999.5; i++ {
@@ -79,7 +81,8 @@ func Command(words ...string) string {
 	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.ContainsFunc(word, special) {
+		quoted[i] = word
+		if word == "" || strings.ContainsFunc(word, special) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

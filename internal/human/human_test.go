@@ -15,3 +15,19 @@ func TestNumbers(t *testing.T) {
 func TestPrintable(t *testing.T) {
 	assert.Equal(t, `é \x1b[2J\n\u009b\u202e`+"\uFFFD", Printable("é \x1b[2J\n\u009b\u202e\xff"))
 }
+
+func TestPlural(t *testing.T) {
+	for n, want := range map[int64]string{0: "0 events", 1: "1 event", 1200: "1,200 events"} {
+		assert.Equal(t, want, Plural(n, "event"))
+	}
+}
+
+func TestCommand(t *testing.T) {
+	for want, words := range map[string][]string{
+		"nsys export --type=sqlite a/b.c": {"nsys", "export", "--type=sqlite", "a/b.c"},
+		"echo '' 'a b' '$HOME'":           {"echo", "", "a b", "$HOME"},
+		`echo 'it'\''s'`:                  {"echo", "it's"},
+	} {
+		assert.Equal(t, want, Command(words...))
+	}
+}
