@@ -10,13 +10,13 @@ import (
 // A DurationRow sums up the events that have one key.
 type DurationRow struct {
 	Key
+	// HasBytes says that some events state a size. Bytes and SizedTime are their sums.
+	HasBytes         bool
+	Bytes, SizedTime int64
 	// Distribution has the durations of the events that ended.
 	Distribution
 	// Unclosed counts those that never did. They count nowhere else.
 	Unclosed int64
-	// HasBytes says that some events state a size. Bytes and SizedTime are their sums.
-	HasBytes         bool
-	Bytes, SizedTime int64
 }
 
 func (r *DurationRow) addEvent(e *event.Event) {
