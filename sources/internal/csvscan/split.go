@@ -1,0 +1,131 @@
+package csvscan
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// A cell is one value of a row, without its quotes.
+type cell struct {
+	text     []byte
+	number   int64
+	isNumber bool // text is only digits, and number is their value
+}
+
+func (c cell) isFilled() bool {
+	return len(c.text) > 0 && (c.text[0]-'!' <= '~'-'!' || len(bytes.TrimSpace(c.text)) > 0)
+}
+
+// A quoting says what two quotes in a row stand for within a cell.
+type quoting bool
+
+const (
+	doubledQuotes quoting = true  // one quote, as in RFC 4180
+	literalQuotes quoting = false // themselves
+)
+
+// split cuts a record into cells, and reports whether its last quote is closed.
+// Two quotes in a cell are one, unless the row only has the right width when they
+// are taken as they stand.
+func (r *Row) split(record []byte) (closed bool) {
+	if r.splitCells(record, doubledQuotes) && len(r.cells) >= r.width {
+		return true
+	}
+	if r.splitCells(record, literalQuotes) && len(r.cells) == r.width {
+		return true
+	}
+	return r.splitCells(record, doubledQuotes)
+}
+
+func (r *Row) splitCells(rest []byte, quotes quoting) (closed bool) {
+	r.cells, r.copied = r.cells[:0], r.copied[:r.copiedEnd]
+	separator := r.separator
+	for {
+		// Most cells are digits, whose value is had in the same pass that finds their end.
+		number, digits := leadingDigits(rest)
+		if digits > 0 && (digits == len(rest) || rest[digits] == separator) {
+			r.cells = append(r.cells, cell{text: rest[:digits], number: number, isNumber: true})
+			rest = rest[digits:]
+		} else {
+			var text []byte
+			text, rest, closed = r.cutText(rest, quotes)
+			if !closed {
+				return false
+			}
+			r.cells = append(r.cells, cell{text: text})
+		}
+		if len(rest) == 0 {
+			return true
+		}
+		rest = rest[1:]
+	}
+}
+
+// cutText returns the first cell of s, and the rest from its separator on.
+func (r *Row) cutText(s []byte, quotes quoting) (text, rest []byte, closed bool) {
+	s = trimLeadingSpaces(s)
+	if len(s) > 0 && s[0] == '"' {
+		return r.cutQuoted(s[1:], quotes)
+	}
+	if end := bytes.IndexByte(s, r.separator); end >= 0 {
+		return s[:end], s[end:], true
+	}
+	return s, nil, true
+}
+
+// cutQuoted reads up to the quote that stands before a separator or the end.
+func (r *Row) cutQuoted(s []byte, quotes quoting) (text, rest []byte, closed bool) {
+	start := len(r.copied)
+	for {
+		quote := bytes.IndexByte(s, '"')
+		if quote < 0 {
+			return nil, nil, false
+		}
+		rest = trimLeadingSpaces(s[quote+1:])
+		closed = len(rest) == 0 || rest[0] == r.separator
+		switch {
+		case closed && len(r.copied) == start:
+			return s[:quote], rest, true
+		case closed:
+			r.copied = append(r.copied, s[:quote]...)
+			return r.copied[start:], rest, true
+		}
+		r.copied = append(r.copied, s[:quote+1]...)
+		s = s[quote+1:]
+		if quotes == doubledQuotes && s[0] == '"' {
+			s = s[1:]
+		}
+	}
+}
+
+func trimLeadingSpaces(s []byte) []byte {
+	for len(s) > 0 && s[0] == ' ' {
+		s = s[1:]
+	}
+	return s
+}
+
+// leadingDigits returns the value and the number of the digits that s begins with, up
+// to the 19 that fit a uint64. It takes eight at a time, since timestamps are long.
+func leadingDigits(s []byte) (value int64, n int) {
+	const (
+		maxDigits = 19
+		ones      = 0x0101010101010101
+	)
+	s = s[:min(len(s), maxDigits)]
+	for n+8 <= len(s) {
+		word := binary.LittleEndian.Uint64(s[n:]) ^ ones*'0'
+		if (word|(word+ones*(0x80-10)))&(ones*0x80) != 0 { // some byte is above 9
+			break
+		}
+		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+		word = (word*100 + word>>16) & 0x0000ffff0000ffff
+		word = (word*10000 + word>>32) & 0xffffffff
+		value = value*1e8 + int64(word)
+		n += 8
+	}
+	for ; n < len(s) && s[n]-'0' <= 9; n++ {
+		value = value*10 + int64(s[n]-'0')
+	}
+	return value, n
+}
