@@ -1,9 +1,17 @@
 package rocprof
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/spill"
 )
+
+// A counterValue is what one unit of a GPU counted.
+type counterValue struct {
+	counter int64 // the id that the profile lists it by
+	value   float64
+}
 
 // counterSums adds up one kernel's hardware counters over the units of the GPU,
 // as AMD's own tables do.
@@ -21,7 +29,16 @@ func (c *counterSums) add(name event.StringID, value float64) {
 			return
 		}
 	}
-	*c = append(*c, counterSum{name, value})
+	*c = append(*c, counterSum{name: name, value: value})
+}
+
+// addArguments adds values that are stored as arguments.
+func (c *counterSums) addArguments(values event.Args) {
+	var arg event.Arg
+	for len(values) > 0 {
+		values = values.Next(&arg)
+		c.add(arg.Key, arg.Float)
+	}
 }
 
 // moveTo appends the sums as arguments, and starts anew.
@@ -34,60 +51,57 @@ func (c *counterSums) moveTo(args event.Args) event.Args {
 }
 
 // A kernelJoin brings together what JSON and CSV say of one kernel in different
-// places: its trace record and its counters. A run that only
-// collects counters has no trace records, and its kernels are made from the counters.
+// places: its trace record and its counters. A run that only collects counters has
+// no trace records, and its kernels are made from the records of counters.
 type kernelJoin struct {
-	*process
-	parts *spill.Sorter[kernelPart]
+	traced  *keyedRows[dispatch]
+	counted *keyedRows[dispatch] // with the values as arguments, in the tail
 }
 
-type kernelPart struct {
-	key    int64
-	traced bool
-	dispatch
+func newKernelJoin(p *process) kernelJoin {
+	return kernelJoin{traced: newKeyedRows[dispatch](p.env.Budget), counted: newKeyedRows[dispatch](p.env.Budget)}
 }
 
-func newKernelJoin(p *process) *kernelJoin {
-	return &kernelJoin{p, spill.New(p.env.Budget, func(k *kernelPart) spill.Key { return spill.Key{Hi: uint64(k.key)} })}
-}
-
-// add takes a trace record, which has no counters, or a record of counters.
-func (j *kernelJoin) add(key int64, traced bool, d *dispatch, counters event.Args) {
-	part, tail := j.parts.Add(len(counters))
-	*part = kernelPart{key, traced, *d}
-	copy(tail, counters)
-}
-
-// emit emits each kernel once.
-func (j *kernelJoin) emit() error {
+// emit emits each kernel once. If several trace records have one key, the first gets the counters.
+func (j kernelJoin) emit(p *process) error {
+	const progressInterval = 1 << 14
 	var (
-		kernel kernelPart
-		held   bool
-		sums   counterSums
-		args   event.Args
-		arg    event.Arg
+		sums counterSums
+		args event.Args
 	)
-	for {
-		part, tail := j.parts.Next()
-		if held && (part == nil || part.key != kernel.key || part.traced && kernel.traced) {
-			args, held = sums.moveTo(args[:0]), false
-			j.emitDispatch(&kernel.dispatch, args)
+	for n := 1; ; n++ {
+		key := min(j.traced.nextKey(), j.counted.nextKey())
+		if key == noKey {
+			return j.close()
 		}
-		if part == nil {
-			return j.parts.Close()
+		var untraced dispatch
+		if d := j.counted.take(key); d != nil {
+			untraced = *d
+			sums.addArguments(j.counted.tail)
 		}
-		if !held || part.traced {
-			kernel, held = *part, true
+		for j.counted.take(key) != nil {
+			sums.addArguments(j.counted.tail)
 		}
-		for counters := event.Args(tail); len(counters) > 0; {
-			counters = counters.Next(&arg)
-			sums.add(arg.Key, arg.Float)
+		args = sums.moveTo(args[:0])
+		if j.traced.nextKey() != key {
+			p.emitDispatch(&untraced, args)
+		}
+		for d := j.traced.take(key); d != nil; d = j.traced.take(key) {
+			p.emitDispatch(d, args)
+			args = args[:0]
+		}
+		if n%progressInterval == 0 {
+			if err := p.Progress(0, 0); err != nil {
+				return err
+			}
 		}
 	}
 }
 
-func (j *kernelJoin) close() {
-	if j != nil {
-		_ = j.parts.Close() // emit has reported its error
-	}
+func (j kernelJoin) close() error { return cmp.Or(j.traced.close(), j.counted.close()) }
+
+// unlistedCounter notes a value whose counter the profile does not list, and returns a name for it.
+func unlistedCounter(rec *event.Recorder, id int64) event.StringID {
+	rec.Input.Flaw("values of counters that are not listed")
+	return rec.Intern(fmt.Sprint("counter ", id))
 }

@@ -1,15 +1,15 @@
 package rocprof
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/human"
-	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
+	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
 // Name returns what messages call the set.
@@ -28,43 +28,46 @@ func (s *csvSet) Read(rec *event.Recorder) error {
 	rec.BeginInput(event.Input{Path: s.Name(), Format: "rocprofv3 CSV", Clock: event.BootClock, EmptyHint: emptyHint})
 	r := csvReader{set: s, rec: rec, agents: map[string]map[int64]agent{}, byGUID: map[string]*csvProcess{}}
 	defer r.close()
+	r.joinByCorrelation = slices.ContainsFunc(s.members, func(f csvFile) bool { return f.kind == kernelsCSV && !f.hasDispatchIDs })
 	for _, f := range s.members {
 		rec.Input.Files = append(rec.Input.Files, f.Name)
-		r.total += f.Size
-		if t := newCSVTable(bytes.NewReader(f.Head)); f.kind == kernelsCSV && t.column("dispatch_id") == absent {
-			r.joinByCorrelation = true
-		}
+		r.totalBytes += f.Size
 	}
 	for _, f := range s.members {
-		if err := f.Broken(rec.Input, r.read(f)); err != nil {
+		err := r.readFile(f)
+		if err := f.Broken(rec.Input, err); err != nil {
 			return fault.In(f.Name, err)
 		}
-		r.done += f.Size
+		r.doneBytes += f.Size
 	}
 	for _, p := range r.processes {
-		if err := cmp.Or(p.join.emit(), p.finish()); err != nil {
+		if err := p.finish(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// A csvReader reads one set of files.
 type csvReader struct {
-	set         *csvSet
-	rec         *event.Recorder
-	done, total int64
+	set *csvSet
+	rec *event.Recorder
 	// joinByCorrelation is for ROCm 6.2, whose kernel traces have no dispatch id.
 	joinByCorrelation bool
+
+	file                  *input.Reader
+	doneBytes, totalBytes int64 // done counts the files before that one
 
 	// A set holds several processes if rocpd convert wrote it, and a Guid tells them apart.
 	agents    map[string]map[int64]agent
 	byGUID    map[string]*csvProcess
 	processes []*csvProcess
+	latest    *csvProcess // of the last row
 }
 
 type csvProcess struct {
 	*process
-	join *kernelJoin
+	guid string
 	// dispatchAgents is kept for PC samples, which name only their dispatch.
 	dispatchAgents map[int64]int64
 }
@@ -72,94 +75,94 @@ type csvProcess struct {
 func (r *csvReader) close() {
 	for _, p := range r.processes {
 		p.close()
-		p.join.close()
 	}
 }
 
-func (r *csvReader) process(guid []byte, pid, thread int64) *csvProcess {
-	p, ok := r.byGUID[string(guid)]
-	if !ok {
-		p = &csvProcess{process: newProcess(r.set.Files[0].Env, r.rec, max(r.set.PID, 0))}
-		if pid > 0 || r.set.PID <= 0 {
-			p.Processes[p.id].PID = max(cmp.Or(max(pid, 0), thread), 0) // the main thread's id is the pid
-		}
-		if agents := r.agents[string(guid)]; agents != nil {
-			p.agents = agents
-		}
-		if p.join = newKernelJoin(p.process); r.set.has(samplesCSV) {
-			p.dispatchAgents = map[int64]int64{}
-		}
-		r.byGUID[string(guid)], r.processes = p, append(r.processes, p)
-	}
-	return p
-}
-
-func (r *csvReader) read(f csvFile) error {
-	file, err := f.Reader()
+func (r *csvReader) readFile(f csvFile) (err error) {
+	r.file, err = f.Reader()
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	t := newCSVTable(file)
-	guid, pid, thread := t.column("guid"), t.column("process_id"), t.column("thread_id")
-	rowOf := r.rowReader(t)
-	for n := 1; t.next(); n++ {
-		switch f.kind {
-		case statisticsCSV:
+	defer r.file.Close()
+	t := csvscan.Open(r.file, csvDialect)
+	switch kind := kindOf(t.Header); kind {
+	case agentsCSV:
+		return r.readAgents(t)
+	case callsCSV:
+		return r.readCalls(t)
+	case kernelsCSV, countersCSV:
+		return r.readKernels(t, kind)
+	case copiesCSV:
+		return r.readCopies(t)
+	case allocationsCSV, scratchCSV:
+		return r.readAllocations(t, kind)
+	case samplesCSV:
+		return r.readSamples(t)
+	case statisticsCSV:
+		for t.Next() {
 			r.rec.Input.Skip("rows of statistics", 1)
-		case agentsCSV:
-			r.agentRow(t, string(t.word(guid)))
-		default:
-			rowOf(r.process(t.word(guid), t.integer(pid), t.integer(thread)))
-		}
-		if n%4096 == 0 {
-			done, _ := file.Position()
-			t.err = cmp.Or(t.err, r.rec.Progress(r.done+done, r.total))
 		}
 	}
-	return t.err
+	return t.Err()
 }
 
-// The ids of agents that a cell names by their type, as in "GPU 0", start here.
-const (
-	namedGPUs = 1 << 32
-	namedCPUs = 2 << 32
-)
-
-func (r *csvReader) agentRow(t *csvTable, guid string) {
-	if r.agents[guid] == nil {
-		r.agents[guid] = map[int64]agent{}
-	}
-	a := agent{
-		isGPU: string(t.word(t.column("agent_type"))) == "GPU", processors: max(t.integer(t.column("cu_count")), 0),
-		model: modelName(string(t.word(t.column("product_name"))), string(t.word(t.column("name")))),
-	}
-	id := t.integer(t.column("logical_node_id", "node_id"))
-	for other, b := range r.agents[guid] {
-		if b.isGPU && other < id {
-			a.number++
-		}
-	}
-	if r.agents[guid][id] = a; a.isGPU {
-		r.agents[guid][namedGPUs+a.number] = a
-	}
+// A csvOwner is the cells of a row that say whose it is.
+type csvOwner struct {
+	guid        []byte
+	pid, thread int64
 }
 
-// agentIn reads "1", "Agent 1", "GPU 0" or "CPU 0".
-func (p *csvProcess) agentIn(t *csvTable, column int) int64 {
-	word, digits, named := bytes.Cut(t.word(column), []byte{' '})
-	n, ok := jsonscan.ParseInt(digits)
+// A csvRecord is a row of any kind of trace, parsed.
+type csvRecord[T any] struct {
+	owner  csvOwner
+	fields T
+}
+
+// readCSVRecords reads a table on all cores. parse must change nothing but its T, and
+// emit gets the rows in order, up to the first that has a fault.
+func readCSVRecords[T any](r *csvReader, t *csvscan.Table, parse func(*csvscan.Row, *T), emit func(*csvProcess, *T)) error {
+	guid, pid, thread := t.Column("guid"), t.Column("process_id"), t.Column("thread_id")
+	parseRecord := func(row *csvscan.Row, record *csvRecord[T]) {
+		record.owner = csvOwner{guid: row.Word(guid), pid: row.Int(pid), thread: row.Int(thread)}
+		parse(row, &record.fields)
+	}
+	emitRecords := func(records []csvRecord[T]) error {
+		for i := range records {
+			emit(r.processOf(&records[i].owner), &records[i].fields)
+		}
+		done, _ := r.file.Position()
+		return r.rec.Progress(r.doneBytes+done, r.totalBytes)
+	}
+	return csvscan.ReadRows(t, parseRecord, emitRecords)
+}
+
+func (r *csvReader) processOf(owner *csvOwner) *csvProcess {
+	if r.latest != nil && r.latest.guid == string(owner.guid) {
+		return r.latest
+	}
+	r.latest = r.byGUID[string(owner.guid)]
+	if r.latest == nil {
+		r.latest = r.addProcess(owner)
+	}
+	return r.latest
+}
+
+func (r *csvReader) addProcess(owner *csvOwner) *csvProcess {
+	pid := max(owner.thread, 0) // the main thread's id is the pid
 	switch {
-	case !named || !ok:
-		return t.integer(column)
-	case string(word) == "CPU":
-		p.agents[namedCPUs+n] = agent{}
-		return namedCPUs + n
-	case string(word) == "GPU":
-		if _, listed := p.agents[namedGPUs+n]; !listed {
-			p.agents[namedGPUs+n] = agent{isGPU: true, number: n}
-		}
-		return namedGPUs + n
+	case owner.pid > 0:
+		pid = owner.pid
+	case r.set.PID > 0:
+		pid = r.set.PID
 	}
-	return n
+	p := &csvProcess{process: newProcess(r.set.Files[0].Env, r.rec, pid), guid: string(owner.guid)}
+	if agents := r.agents[p.guid]; agents != nil {
+		p.agents = agents
+	}
+	if r.set.has(samplesCSV) {
+		p.dispatchAgents = map[int64]int64{}
+	}
+	r.byGUID[p.guid] = p
+	r.processes = append(r.processes, p)
+	return p
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
-// isCSV reports whether a file is one of rocprofv3's CSV files.
-func isCSV(head []byte) bool { return newCSVTable(bytes.NewReader(head)).kind != notCSV }
-
 // A csvSet is the files of one process.
 type csvSet struct {
 	Files []*input.File
@@ -30,6 +27,7 @@ type csvSet struct {
 type csvFile struct {
 	*input.File
 	kind              csvKind
+	hasDispatchIDs    bool
 	prefix            string
 	pid, thread, time int64
 }
@@ -40,14 +38,15 @@ var csvName = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func describeCSV(f *input.File) csvFile {
-	t := newCSVTable(bytes.NewReader(f.Head))
-	c := csvFile{File: f, kind: t.kind, pid: absent, thread: absent, time: absent}
+	t := openHead(f.Head)
+	c := csvFile{File: f, kind: kindOf(t.Header), hasDispatchIDs: t.Has("dispatch_id"), pid: absent, thread: absent, time: absent}
 	if match := csvName().FindStringSubmatch(filepath.Base(f.Name)); match != nil {
 		c.prefix = match[1]
 	}
-	if t.next() {
-		c.pid, c.thread = t.integer(t.column("process_id")), t.integer(t.column("thread_id"))
-		c.time = t.integer(t.column("start_timestamp", "sample_timestamp"))
+	if t.Next() {
+		c.pid = t.Int(t.Column("process_id"))
+		c.thread = t.Int(t.Column("thread_id"))
+		c.time = t.Int(t.Column("start_timestamp", "sample_timestamp"))
 	}
 	return c
 }
@@ -66,8 +65,9 @@ func groupCSV(files []*input.File) []*csvSet {
 		}
 		i := slices.IndexFunc(sets, func(s *csvSet) bool { return s.Prefix == c.prefix })
 		if i < 0 {
-			i, sets = len(sets), append(sets, &csvSet{Prefix: c.prefix})
-			sets[i].PID, _ = strconv.ParseInt(c.prefix, 10, 32)
+			pid, _ := strconv.ParseInt(c.prefix, 10, 32) // 0 unless the prefix is a number
+			i = len(sets)
+			sets = append(sets, &csvSet{Prefix: c.prefix, PID: pid})
 		}
 		sets[i].add(c)
 	}
@@ -84,6 +84,7 @@ func groupCSV(files []*input.File) []*csvSet {
 
 func (c csvFile) hasEvents() bool { return c.kind != agentsCSV && c.kind != statisticsCSV }
 
+// evidence ranks how much a file says about its process.
 func (c csvFile) evidence() int {
 	switch {
 	case !c.hasEvents():
@@ -97,7 +98,8 @@ func (c csvFile) evidence() int {
 }
 
 func (s *csvSet) add(c csvFile) {
-	s.members, s.Files = append(s.members, c), append(s.Files, c.File)
+	s.members = append(s.members, c)
+	s.Files = append(s.Files, c.File)
 	if c.pid > 0 {
 		s.PID = c.pid
 	}
@@ -120,7 +122,7 @@ func placeCSV(sets []*csvSet, c csvFile) []*csvSet {
 		case s.isOf(c):
 			s.add(c)
 			return sets
-		case s.beginsWith(c):
+		case s.beginsNear(c):
 			fitting = append(fitting, s)
 		}
 	}
@@ -141,17 +143,28 @@ func (s *csvSet) isOf(c csvFile) bool {
 
 // excludes reports whether the file cannot be part of the set.
 func (s *csvSet) excludes(c csvFile) bool {
-	listsKernels := func(f csvFile) bool { return f.kind == countersCSV || f.kind == kernelsCSV }
-	return c.pid > 0 && s.PID > 0 && c.pid != s.PID || slices.ContainsFunc(s.members, func(m csvFile) bool {
-		return m.kind == c.kind && (c.kind != callsCSV && c.kind != samplesCSV || bytes.Equal(m.Head, c.Head)) ||
-			listsKernels(m) && listsKernels(c) && m.thread > 0 && c.thread > 0 && m.thread != c.thread
-	})
+	return bothKnownAndDiffer(c.pid, s.PID) || slices.ContainsFunc(s.members, c.conflictsWith)
 }
 
-// beginsWith reports whether the file's first row is from about the same time as
+// conflictsWith reports whether one process cannot have written both files.
+func (c csvFile) conflictsWith(other csvFile) bool {
+	switch {
+	case c.kind != other.kind:
+		return c.listsKernels() && other.listsKernels() && bothKnownAndDiffer(c.thread, other.thread)
+	case c.kind == callsCSV || c.kind == samplesCSV: // there is a file for each library, or each way of sampling
+		return bytes.Equal(c.Head, other.Head)
+	}
+	return true
+}
+
+func (c csvFile) listsKernels() bool { return c.kind == countersCSV || c.kind == kernelsCSV }
+
+func bothKnownAndDiffer(a, b int64) bool { return a > 0 && b > 0 && a != b }
+
+// beginsNear reports whether the file's first row is from about the same time as
 // one of the set's. If in doubt files stay apart, since false arrows are worse
 // than none.
-func (s *csvSet) beginsWith(c csvFile) bool {
+func (s *csvSet) beginsNear(c csvFile) bool {
 	const near = 10 * 60e9
 	return slices.ContainsFunc(s.members, func(m csvFile) bool { return m.time > 0 && max(m.time-c.time, c.time-m.time) < near })
 }

@@ -1,14 +1,13 @@
 package rocprof
 
 import (
-	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
-
-	"github.com/traceconvert/trace-convert/sources/internal/format"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 )
@@ -39,22 +38,17 @@ func readJSON(f *input.File, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{Path: f.Name, Format: "rocprofv3 JSON", Clock: event.BootClock, EmptyHint: emptyHint})
 	file := jsonFile{File: f, rec: rec}
 	defer file.close()
-	var broken error
-	for again := true; again; {
-		if broken = file.pass(); broken != nil && (!f.Salvage || !fault.IsBroken(broken)) {
-			return f.Broken(rec.Input, broken)
-		}
-		again = false
-		for _, p := range file.processes {
-			again = p.endPass() || again
-		}
+	broken := file.readSections()
+	if broken != nil && (!f.Salvage || !fault.IsBroken(broken)) {
+		return f.Broken(rec.Input, broken)
 	}
 	records, threadTraces := 0, 0
 	for _, p := range file.processes {
 		if err := p.finish(); err != nil {
 			return err
 		}
-		records, threadTraces = records+p.records, threadTraces+p.threadTraces
+		records += p.records
+		threadTraces += p.threadTraces
 	}
 	if records == 0 && threadTraces > 0 && broken == nil {
 		return format.ErrOnlyThreadTrace
@@ -63,13 +57,31 @@ func readJSON(f *input.File, rec *event.Recorder) error {
 	return f.Broken(rec.Input, broken)
 }
 
+// A jsonFile is a file that is being read.
 type jsonFile struct {
 	*input.File
 	rec       *event.Recorder
 	processes []*jsonProcess
 }
 
-func (f *jsonFile) pass() error {
+// readSections passes over the file until no section is left to read. When salvaging, it
+// does so in spite of a fault in the text, and then returns that.
+func (f *jsonFile) readSections() error {
+	for {
+		err := f.readOnce()
+		if err != nil && (!f.Salvage || !fault.IsBroken(err)) {
+			return err
+		}
+		for _, p := range f.processes {
+			p.hasSeenAll = true
+		}
+		if !slices.ContainsFunc(f.processes, (*jsonProcess).hasUnreadSection) {
+			return err
+		}
+	}
+}
+
+func (f *jsonFile) readOnce() error {
 	r, err := f.Reader()
 	if err != nil {
 		return err
@@ -98,7 +110,6 @@ func (f *jsonFile) pass() error {
 func (f *jsonFile) close() {
 	for _, p := range f.processes {
 		p.close()
-		p.join.close()
 	}
 }
 
@@ -109,14 +120,12 @@ type jsonProcess struct {
 	s      *jsonscan.Scanner
 	reader *input.Reader
 
-	// seen and done are by section. A pass is the first that has seen them all.
-	seen, done map[string]bool
-	passed     bool
+	seen, done map[string]bool // by section
+	hasSeenAll bool            // the first pass has ended
 
-	join    *kernelJoin // once there are counters
-	sums    counterSums
-	value   []byte
-	records int
+	hasCounters bool
+	sums        counterSums // of the record at hand
+	records     int
 }
 
 func newJSONProcess(p *process) *jsonProcess {
@@ -137,8 +146,8 @@ var sections = map[string]section{
 	"code_objects":   {read: (*jsonProcess).readCodeObjects},
 	"kernel_symbols": {read: (*jsonProcess).readSymbols},
 
-	"callback_records": {(*jsonProcess).readCallbacks, []string{"counters", "strings", "kernel_symbols"}},
-	"buffer_records":   {(*jsonProcess).readBuffers, []string{"agents", "strings", "code_objects", "kernel_symbols", "callback_records"}},
+	"callback_records": {read: (*jsonProcess).readCallbacks, needs: []string{"counters", "strings", "kernel_symbols"}},
+	"buffer_records":   {read: (*jsonProcess).readBuffers, needs: []string{"agents", "strings", "code_objects", "kernel_symbols", "callback_records"}},
 }
 
 func (p *jsonProcess) read(s *jsonscan.Scanner, r *input.Reader) {
@@ -146,37 +155,51 @@ func (p *jsonProcess) read(s *jsonscan.Scanner, r *input.Reader) {
 	for ok := s.Object(); ok; ok = s.NextKey() {
 		name := string(s.Key())
 		sec, known := sections[name]
-		if known {
-			p.seen[name] = true
+		if !known {
+			s.Skip()
+			continue
 		}
-		if known && !p.done[name] && p.isReady(sec) {
+		p.seen[name] = true
+		if !p.done[name] && p.isReady(sec) {
 			p.done[name] = true
 			sec.read(p)
-		} else {
-			s.Skip()
+			continue
+		}
+		isEmpty := p.skipSection()
+		if isEmpty { // it is not worth another pass
+			p.done[name] = true
 		}
 	}
 }
 
+// skipSection passes over a section, and reports whether it is an object of empty arrays.
+func (p *jsonProcess) skipSection() (isEmpty bool) {
+	if p.s.Peek() != '{' {
+		p.s.Skip()
+		return false
+	}
+	isEmpty = true
+	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
+		if p.s.Peek() == '[' {
+			elements := p.skipArray()
+			isEmpty = isEmpty && elements == 0
+		} else {
+			p.s.Skip()
+			isEmpty = false
+		}
+	}
+	return isEmpty
+}
+
+// isReady reports whether all that a section needs has been read, or is not in the file.
 func (p *jsonProcess) isReady(sec section) bool {
 	for _, need := range sec.needs {
-		if lacking := p.passed && !p.seen[need]; !p.done[need] && !lacking {
+		isMissing := p.hasSeenAll && !p.seen[need]
+		if !p.done[need] && !isMissing {
 			return false
 		}
 	}
 	return true
 }
 
-// endPass reports whether a section still waits to be read.
-func (p *jsonProcess) endPass() bool {
-	p.passed = true
-	return len(p.done) < len(p.seen)
-}
-
-func (p *jsonProcess) finish() error {
-	var err error
-	if p.join != nil {
-		err = p.join.emit()
-	}
-	return cmp.Or(err, p.process.finish())
-}
+func (p *jsonProcess) hasUnreadSection() bool { return len(p.done) < len(p.seen) }

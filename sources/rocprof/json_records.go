@@ -7,220 +7,125 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 )
 
-// A jsonRecord has the fields of every kind of record but samples. What a record
-// lacks stays absent or 0.
-type jsonRecord struct {
-	dispatch
-	kind, operation, thread int64
-	external, kernel        int64
-	from, to, bytes         int64
-	address                 int64
-}
-
-var blankRecord = jsonRecord{
-	dispatch: dispatch{id: absent, agent: absent, queue: absent, stream: absent, lds: absent, grid: [3]int64{absent, absent, absent}},
-	kind:     absent, kernel: absent, bytes: absent,
-}
-
-// eachRecord reads an array of records, and reports progress.
-func (p *jsonProcess) eachRecord(read func()) {
-	const progressInterval = 4096
-	for ok := p.s.Array(); ok; ok = p.s.NextItem() {
-		read()
-		if p.records++; p.records%progressInterval == 0 {
-			p.s.Stop(p.Progress(p.reader.Position()))
-		}
-	}
-}
-
-// each reads an array of jsonRecords, and passes on those that are whole.
-func (p *jsonProcess) each(emit func(*jsonRecord)) {
-	var r jsonRecord
-	p.eachRecord(func() {
-		r = blankRecord
-		if p.readRecord(&r); p.s.Err() == nil {
-			emit(&r)
-		}
-		p.Forget()
-	})
-}
-
-// readRecord is the hot loop. It flattens the objects within a record, since no
-// key means two things.
-func (p *jsonProcess) readRecord(r *jsonRecord) {
-	s := p.s
-	for ok := s.Object(); ok; ok = s.NextKey() {
-		switch string(s.Key()) {
-		case "correlation_id":
-			if s.Peek() != '{' {
-				r.correlation = s.Int()
-				break
-			}
-			fallthrough
-		case "dispatch_info", "dispatch_data":
-			p.readRecord(r)
-		case "kind":
-			r.kind = s.Int()
-		case "operation":
-			r.operation = s.Int()
-		case "thread_id":
-			r.thread = s.Int()
-		case "internal":
-			r.correlation = s.Int()
-		case "external":
-			r.external = p.handle()
-		case "start_timestamp":
-			r.start = s.Int()
-		case "end_timestamp":
-			r.end = s.Int()
-		case "timestamp":
-			r.start = s.Int()
-			r.end = r.start
-		case "agent_id":
-			r.agent = p.handle()
-		case "queue_id":
-			r.queue = p.handle()
-		case "stream_id":
-			r.stream = p.handle()
-		case "kernel_id":
-			r.kernel = s.Int()
-		case "dispatch_id":
-			r.id = s.Int()
-		case "private_segment_size":
-			r.scratch = s.Int()
-		case "group_segment_size":
-			r.lds = s.Int()
-		case "workgroup_size":
-			p.readTriple(&r.workgroup)
-		case "grid_size":
-			p.readTriple(&r.grid)
-		case "graph_exec_id":
-			r.graph = p.handle()
-		case "graph_node_id":
-			r.node = p.handle()
-		case "kernel_dispatch_count":
-			p.Args.Int(p.Intern("kernels"), s.Int())
-		case "src_agent_id":
-			r.from = p.handle()
-		case "dst_agent_id":
-			r.to = p.handle()
-		case "bytes", "allocation_size":
-			r.bytes = s.Int()
-		case "address":
-			r.address = p.handle()
-		case "args":
-			p.readArguments()
-		case "retval":
-			p.readResult()
-		case "records":
-			p.readCounterValues()
-		default:
-			s.Skip()
-		}
-	}
-}
-
-func (p *jsonProcess) readTriple(v *[3]int64) {
+func (p *jsonProcess) readCallbacks() {
 	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
-		if key := p.s.Key(); len(key) == 1 && key[0]-'x' < 3 {
-			axis := key[0] - 'x'
-			v[axis] = p.s.Int()
-		} else {
-			p.s.Skip()
+		array := string(p.s.Key())
+		if array == "counter_collection" {
+			p.readRecords(p.addCounters)
+			continue
+		}
+		n := p.skipArray()
+		p.records += n
+		p.Input.Lose("records in the unknown array "+array, int64(n))
+	}
+}
+
+func (p *jsonProcess) readBuffers() {
+	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
+		switch array := string(p.s.Key()); array {
+		case "kernel_dispatch":
+			p.readRecords(p.addKernel)
+		case "memory_copy":
+			p.readRecords(p.addCopy)
+		case "memory_allocation":
+			p.readRecords(p.addMemoryAllocation)
+		case "scratch_memory":
+			p.readRecords(p.addScratchAllocation)
+		case "pc_sample_host_trap", "pc_sample_stochastic":
+			p.readSamples()
+		default:
+			p.readRecords(func(r *jsonRecord) { p.addHostRecord(r, array) })
 		}
 	}
 }
 
-func (p *jsonProcess) readArguments() {
-	s := p.s
-	if s.Peek() != '[' {
+// readRecords parses an array of records on all cores. add gets those that are whole, in
+// order, with their arguments gathered in the recorder and their counters in p.sums.
+func (p *jsonProcess) readRecords(add func(*jsonRecord)) {
+	take := func(b *recordBatch) error {
+		for i := range b.records {
+			r := &b.records[i]
+			p.gatherArguments(b.arguments[r.arguments.from:r.arguments.to], b.text)
+			p.gatherCounters(b.counterValues[r.counterValues.from:r.counterValues.to])
+			add(r)
+			p.Forget()
+		}
+		p.records += len(b.records)
+		b.reset()
+		return p.reportProgress()
+	}
+	reader := jsonscan.ArrayReader[recordBatch]{Parse: parseRecord, Take: take}
+	reader.Read(p.s)
+}
+
+// skipArray passes over an array on all cores, and returns the number of its whole elements.
+func (p *jsonProcess) skipArray() (elements int) {
+	parse := func(s *jsonscan.Scanner, n *int) {
 		s.Skip()
-		return
-	}
-	for ok := s.Array(); ok; ok = s.NextItem() {
-		var key event.StringID
-		p.value = p.value[:0]
-		for ok := s.Object(); ok; ok = s.NextKey() {
-			switch string(s.Key()) {
-			case "name":
-				key = argumentKey(p.Trace, s.Text())
-			case "value":
-				p.value = append(p.value, s.Text()...)
-			default:
-				s.Skip()
-			}
+		if s.Err() == nil {
+			*n++
 		}
-		p.String(key, p.value)
 	}
+	take := func(n *int) error {
+		elements += *n
+		*n = 0
+		return p.reportProgress()
+	}
+	reader := jsonscan.ArrayReader[int]{Parse: parse, Take: take}
+	reader.Read(p.s)
+	return elements
 }
 
-// readResult keeps a return value that is an error code. The field is a union, of
-// which a 32-bit code fills the lower half.
-func (p *jsonProcess) readResult() {
-	const highestErrorCode = 2000
-	if p.s.Peek() != '{' {
-		p.s.Skip()
-		return
-	}
-	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
-		if v, _ := jsonscan.ParseInt(p.s.Text()); v > 0 && v <= highestErrorCode {
-			p.Args.Int(p.ReturnValue, v)
+func (p *jsonProcess) reportProgress() error { return p.Progress(p.reader.Position()) }
+
+func (p *jsonProcess) gatherArguments(arguments []jsonArgument, text textBuffer) {
+	for i := range arguments {
+		switch a := &arguments[i]; a.kind {
+		case callParameter:
+			p.String(callArgumentKey(p.Trace, text.at(a.name)), text.at(a.value))
+		case callResult:
+			p.Args.Int(p.keys.ReturnValue, a.number)
+		case graphKernelCount:
+			p.Args.Int(p.keys.kernels, a.number)
 		}
 	}
 }
 
-func (p *jsonProcess) readCounterValues() {
-	s := p.s
-	for ok := s.Array(); ok; ok = s.NextItem() {
-		var id int64
-		var value float64
-		p.readCounterValue(&id, &value)
-		name, listed := p.counterNames[id]
+func (p *jsonProcess) gatherCounters(values []counterValue) {
+	p.sums = p.sums[:0]
+	for _, v := range values {
+		name, listed := p.counterNames[v.counter]
 		if !listed {
-			p.Input.Flaw("values of counters that are not listed")
-			name = p.Intern(fmt.Sprint("counter ", id))
+			name = unlistedCounter(p.Recorder, v.counter)
 		}
-		p.sums.add(name, value)
+		p.sums.add(name, v.value)
 	}
 }
 
-func (p *jsonProcess) readCounterValue(id *int64, value *float64) {
-	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
-		switch string(p.s.Key()) {
-		case "counter_id":
-			*id = p.handle()
-		case "value", "counter_value":
-			*value = p.s.Float()
-		case "record_counter":
-			p.readCounterValue(id, value)
-		default:
-			p.s.Skip()
-		}
-	}
-}
-
-// names returns the names of a record's kind and operation.
-func (p *jsonProcess) names(r *jsonRecord) (kind, operation event.StringID, ok bool) {
-	if uint64(r.kind) >= uint64(len(p.kinds)) {
+// namesOf returns the names of a record's kind and operation, unless its kind is not listed.
+func (p *jsonProcess) namesOf(r *jsonRecord) (kindName, operation event.StringID, listed bool) {
+	kind, listed := elementAt(p.kinds, r.kind)
+	if !listed {
 		return 0, 0, false
 	}
-	k := &p.kinds[r.kind]
-	if uint64(r.operation) >= uint64(len(k.operations)) {
+	operation, listed = elementAt(kind.operations, r.operation)
+	if !listed {
 		p.Input.Flaw("records whose operation is not listed")
-		return k.name, p.Intern(fmt.Sprint(p.Strings[k.name], " ", r.operation)), true
+		operation = p.Intern(fmt.Sprint(p.Strings[kind.name], " ", r.operation))
 	}
-	return k.name, k.operations[r.operation], true
+	return kind.name, operation, true
 }
 
-// operationOf is names for a record whose array says what it is.
-func (p *jsonProcess) operationOf(r *jsonRecord) string {
-	_, operation, ok := p.names(r)
-	if !ok {
+// operationOf is namesOf for a record whose array says what it is.
+func (p *jsonProcess) operationOf(r *jsonRecord) event.StringID {
+	_, operation, listed := p.namesOf(r)
+	if !listed {
 		p.Input.Flaw("records whose kind is not listed")
 	}
-	return p.Strings[operation]
+	return operation
 }
 
+// dispatchOf completes a kernel's record with its names.
 func (p *jsonProcess) dispatchOf(r *jsonRecord) *dispatch {
 	r.symbol = p.symbolOf(p.symbols, r.kernel)
 	if r.external != 0 {
@@ -229,101 +134,54 @@ func (p *jsonProcess) dispatchOf(r *jsonRecord) *dispatch {
 	return &r.dispatch
 }
 
-func (p *jsonProcess) readCallbacks() {
-	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
-		if array := string(p.s.Key()); array != "counter_collection" {
-			p.eachRecord(func() {
-				p.s.Skip()
-				p.Input.Lose("records in the unknown array "+array, 1)
-			})
-			continue
-		}
-		p.each(func(r *jsonRecord) {
-			if p.join == nil {
-				p.join = newKernelJoin(p.process)
-			}
-			p.Args = p.sums.moveTo(p.Args[:0])
-			p.join.add(r.id, false, p.dispatchOf(r), p.Args)
-		})
-	}
+func (p *jsonProcess) addCounters(r *jsonRecord) {
+	p.hasCounters = true
+	p.Args = p.sums.moveTo(p.Args[:0])
+	p.kernels.counted.add(r.id, p.dispatchOf(r), p.Args)
 }
 
-func (p *jsonProcess) readBuffers() {
-	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
-		switch array := string(p.s.Key()); array {
-		case "kernel_dispatch":
-			p.each(p.kernelRecord)
-		case "memory_copy":
-			p.each(func(r *jsonRecord) {
-				p.emitTransfer(&transfer{r.span, r.graphNode, p.operationOf(r), r.from, r.to, r.stream, r.bytes})
-			})
-		case "memory_allocation":
-			p.each(func(r *jsonRecord) {
-				p.memory.changes.Put(allocation{r.span, parseMemoryOperation(p.operationOf(r)), r.agent, r.bytes, r.address})
-			})
-		case "scratch_memory":
-			p.each(func(r *jsonRecord) {
-				p.memory.changes.Put(allocation{r.span, parseMemoryOperation("SCRATCH " + p.operationOf(r)), r.agent, r.bytes, r.queue})
-			})
-		case "pc_sample_host_trap", "pc_sample_stochastic":
-			p.readSamples()
-		default:
-			p.each(func(r *jsonRecord) { p.hostRecord(r, array) })
-		}
-	}
-}
-
-func (p *jsonProcess) kernelRecord(r *jsonRecord) {
-	if p.join != nil {
-		p.join.add(r.id, true, p.dispatchOf(r), nil)
+func (p *jsonProcess) addKernel(r *jsonRecord) {
+	if p.hasCounters {
+		p.kernels.traced.add(r.id, p.dispatchOf(r), nil)
 	} else {
 		p.emitDispatch(p.dispatchOf(r), nil)
 	}
 }
 
-// hostRecord also serves arrays from releases that we don't know, if the file names their records.
-func (p *jsonProcess) hostRecord(r *jsonRecord, array string) {
-	kind, operation, ok := p.names(r)
-	if !ok {
+func (p *jsonProcess) addCopy(r *jsonRecord) {
+	p.emitTransfer(&transfer{
+		span:      r.span,
+		graphNode: r.graphNode,
+		operation: p.operationOf(r),
+		from:      r.from,
+		to:        r.to,
+		stream:    r.stream,
+		bytes:     r.bytes,
+	})
+}
+
+func (p *jsonProcess) addMemoryAllocation(r *jsonRecord) {
+	operation := parseMemoryOperation([]byte(p.Strings[p.operationOf(r)]))
+	p.addAllocation(&allocation{span: r.span, memoryOperation: operation, agent: r.agent, bytes: r.bytes, address: r.address})
+}
+
+func (p *jsonProcess) addScratchAllocation(r *jsonRecord) {
+	operation := parseMemoryOperation([]byte(p.Strings[p.operationOf(r)]))
+	operation.scratch = true
+	p.addAllocation(&allocation{span: r.span, memoryOperation: operation, agent: r.agent, bytes: r.bytes, address: r.queue})
+}
+
+// addHostRecord also serves arrays from releases that we don't know, if the file names their records.
+func (p *jsonProcess) addHostRecord(r *jsonRecord, array string) {
+	kind, operation, listed := p.namesOf(r)
+	if !listed {
 		p.Drop("records of an unknown kind in the array " + array)
 		return
 	}
-	reg := region{span: r.span, thread: r.thread, category: kind, name: operation}
+	call := region{span: r.span, thread: r.thread, category: kind, name: operation}
 	if array == "marker_api" {
-		reg.message = p.messages.find(r.correlation)
+		call.message = p.messages.find(r.correlation)
 	}
-	p.positive(p.Graph, r.graph)
-	p.emitRegion(&reg)
-}
-
-func (p *jsonProcess) readSamples() {
-	var s pcSample
-	var index int64
-	record := map[string]func(){
-		"timestamp": p.intInto(&s.time), "dispatch_id": p.intInto(&s.dispatch), "wave_cnt": p.intInto(&s.waves),
-		"exec_mask": func() { s.mask = uint64(p.s.Int()) }, "inst_type": p.textInto(&s.class), "inst_index": p.intInto(&index),
-		"code_object_id": p.intInto(&s.codeObject), "code_object_offset": p.intInto(&s.offset), "stall_reason": p.textInto(&s.stallCause),
-		"wave_issued": func() {
-			if s.issued = 0; p.s.Bool() {
-				s.issued = 1
-			}
-		},
-	}
-	for _, nested := range []string{"record", "pc", "snapshot"} {
-		record[nested] = func() { p.members(record) }
-	}
-	p.eachRecord(func() {
-		s, index = pcSample{codeObject: absent, issued: absent}, absent
-		if p.members(record); p.s.Err() != nil {
-			return
-		}
-		if uint64(index) < uint64(len(p.instructions)) {
-			s.instruction = p.instructions[index]
-		}
-		if uint64(index) < uint64(len(p.sources)) {
-			s.source = p.sources[index]
-		}
-		s.agent = p.codeObjectAgents[s.codeObject]
-		p.emitSample(&s)
-	})
+	p.addIfPositive(p.keys.Graph, r.graph)
+	p.emitRegion(&call)
 }

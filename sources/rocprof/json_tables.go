@@ -24,6 +24,7 @@ func newJSONTables() jsonTables {
 	return jsonTables{counterNames: map[int64]event.StringID{}, codeObjectAgents: map[int64]int64{}, symbols: map[int64]symbol{}}
 }
 
+// A recordKind is the names of one kind of record, and of its operations by number.
 type recordKind struct {
 	name       event.StringID
 	operations []event.StringID
@@ -44,6 +45,14 @@ func (l labels) find(id int64) event.StringID {
 	return 0
 }
 
+// elementAt returns a list's element by an index from the file, which may be out of range.
+func elementAt[T any](list []T, index int64) (element T, ok bool) {
+	if index < 0 || index >= int64(len(list)) {
+		return element, false
+	}
+	return list[index], true
+}
+
 // members reads an object, with a function for each key that matters.
 func (p *jsonProcess) members(read map[string]func()) {
 	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
@@ -62,26 +71,11 @@ func (p *jsonProcess) items(read func()) {
 	}
 }
 
-func (p *jsonProcess) intInto(v *int64) func()   { return func() { *v = p.handle() } }
+func (p *jsonProcess) intInto(v *int64) func()   { return func() { *v = parseHandle(p.s) } }
 func (p *jsonProcess) textInto(v *string) func() { return func() { *v = p.s.String() } }
 
 func (p *jsonProcess) namesInto(list *[]event.StringID) func() {
 	return func() { p.items(func() { *list = append(*list, p.InternBytes(p.s.Text())) }) }
-}
-
-// handle reads an id, which is a bare number or {"handle":N}.
-func (p *jsonProcess) handle() (id int64) {
-	if p.s.Peek() != '{' {
-		return p.s.Int()
-	}
-	for ok := p.s.Object(); ok; ok = p.s.NextKey() {
-		if string(p.s.Key()) == "handle" {
-			id = p.s.Int()
-		} else {
-			p.s.Skip()
-		}
-	}
-	return id
 }
 
 func (p *jsonProcess) readMetadata() {
@@ -106,7 +100,9 @@ func (p *jsonProcess) readAgents() {
 			"id": p.intInto(&id), "type": p.intInto(&agentType), "gpu_index": p.intInto(&number), "cu_count": p.intInto(&processors),
 			"product_name": p.textInto(&product), "name": p.textInto(&architecture),
 		})
-		if p.agents[id] = (agent{agentType == gpuType, number, modelName(product, architecture), processors}); agentType == gpuType {
+		a := agent{isGPU: agentType == gpuType, number: number, model: modelName(product, architecture), processors: processors}
+		p.agents[id] = a
+		if a.isGPU {
 			gpus++
 		}
 	})
@@ -178,8 +174,11 @@ func (p *jsonProcess) readSymbols() {
 		"arch_vgpr_count": p.intInto(&s.registers), "sgpr_count": p.intInto(&s.scalarRegisters), "accum_vgpr_count": p.intInto(&s.accumulators),
 	}
 	p.items(func() {
-		id, size, s, formatted, mangled = absent, absent, symbol{0, absent, absent, absent}, "", ""
-		if p.members(fields); size != 0 { // else it only fills a gap in the numbering
+		id, size = absent, absent
+		formatted, mangled = "", ""
+		s = bareSymbol(0)
+		p.members(fields)
+		if size != 0 { // else it only fills a gap in the numbering
 			s.name = p.Intern(cmp.Or(formatted, strings.TrimSuffix(mangled, ".kd")))
 			p.symbols[id] = s
 		}

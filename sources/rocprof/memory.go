@@ -1,10 +1,11 @@
 package rocprof
 
 import (
-	"strings"
+	"bytes"
+	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/spill"
+	"github.com/traceconvert/trace-convert/internal/memo"
 )
 
 // An allocation is the call that got or gave back some memory.
@@ -19,9 +20,14 @@ type allocation struct {
 type memoryOperation struct{ frees, scratch, virtual bool }
 
 // parseMemoryOperation takes any form's words, such as MEMORY_ALLOCATION_VMEM_FREE.
-func parseMemoryOperation(words string) memoryOperation {
-	has := func(word string) bool { return strings.Contains(words, word) }
-	return memoryOperation{has("FREE") || has("RECLAIM"), has("SCRATCH"), has("VMEM") || has("VIRTUAL")}
+func parseMemoryOperation(words ...[]byte) (o memoryOperation) {
+	for _, word := range words {
+		has := func(part string) bool { return bytes.Contains(word, []byte(part)) }
+		o.frees = o.frees || has("FREE") || has("RECLAIM")
+		o.scratch = o.scratch || has("SCRATCH")
+		o.virtual = o.virtual || has("VMEM") || has("VIRTUAL")
+	}
+	return o
 }
 
 func (o memoryOperation) name() string {
@@ -38,79 +44,93 @@ func (o memoryOperation) name() string {
 	return verb
 }
 
-// memoryInUse draws allocations and counts their bytes. A release states neither
-// its size nor its agent, so it is matched to its allocation in time order.
-type memoryInUse struct {
-	*process
-	changes *spill.Sorter[allocation]
+// order returns the key by which allocations are matched to their releases. An address
+// can be handed out again before the call that frees it returns, so a release counts
+// from its start, and an allocation from its end. At equal times the allocation is first.
+func (a *allocation) order() int64 {
+	time, tie := a.end, int64(0)
+	if a.frees {
+		time, tie = a.start, 1
+	}
+	return 2*min(max(time, math.MinInt64/2), math.MaxInt64/2) + tie
 }
 
-func newMemoryInUse(p *process) *memoryInUse {
-	return &memoryInUse{p, spill.New(p.env.Budget, func(a *allocation) spill.Key {
-		// An address can be handed out again before the call that frees it returns.
-		if a.frees {
-			return spill.Key{Hi: spill.Signed(a.start), Lo: 1}
-		}
-		return spill.Key{Hi: spill.Signed(a.end)}
-	})}
-}
+// addAllocation keeps an allocation or a release for emitAllocations.
+func (p *process) addAllocation(a *allocation) { p.allocations.add(a.order(), a, nil) }
 
-type block struct {
+// A memoryBlock identifies what an allocation got.
+type memoryBlock struct {
 	scratchOf int64 // the agent, or absent
 	address   int64
 }
 
-func (m *memoryInUse) emit() error {
-	live := map[block]allocation{}
-	for a, _ := m.changes.Next(); a != nil; a, _ = m.changes.Next() {
-		key := block{absent, a.address}
-		if a.scratch {
-			key.scratchOf = a.agent
-		}
-		before, isLive := live[key]
+func (a *allocation) block() memoryBlock {
+	if a.scratch {
+		return memoryBlock{scratchOf: a.agent, address: a.address}
+	}
+	return memoryBlock{scratchOf: absent, address: a.address}
+}
+
+// emitAllocations draws allocations and counts the bytes in use. A release states neither
+// its size nor its agent, so it is matched to its allocation in time order.
+func (p *process) emitAllocations() error {
+	live := map[memoryBlock]allocation{}
+	names := memo.New(func(o memoryOperation) event.StringID { return p.Intern(o.name()) })
+	for key := p.allocations.nextKey(); key != noKey; key = p.allocations.nextKey() {
+		a := *p.allocations.take(key)
+		block := a.block()
+		earlier, isLive := live[block]
 		if isLive {
-			delete(live, key)
-			m.count(&before, a.end, -1)
+			delete(live, block)
+			p.emitBytesInUse(&earlier, a.end, -1)
 		}
 		switch {
 		case !a.frees:
-			live[key] = *a
-			m.count(a, a.end, +1)
+			live[block] = a
+			p.emitBytesInUse(&a, a.end, +1)
 		case isLive:
-			a.agent, a.bytes = before.agent, before.bytes
+			a.agent, a.bytes = earlier.agent, earlier.bytes
 		case !a.scratch:
 			a.agent, a.bytes = absent, absent
 		}
-		m.draw(a)
+		p.emitAllocation(&a, names.Get(a.memoryOperation))
 	}
-	return m.changes.Close()
+	return p.allocations.close()
 }
 
-func (m *memoryInUse) draw(a *allocation) {
-	e := event.Event{Kind: event.Other, Name: m.Intern(a.name()), Track: m.row(m.places.Get(a.agent), event.OtherTrack, "Allocations")}
+func (p *process) emitAllocation(a *allocation, name event.StringID) {
+	e := event.Event{Kind: event.Other, Name: name, Track: p.trackAt(p.places.Get(a.agent), event.OtherTrack, p.names.allocations)}
 	if a.scratch {
-		m.optional(m.Keys.Queue, a.address)
+		p.addIfPresent(p.keys.Queue, a.address)
 	} else {
-		m.Args.Hex(m.Address, uint64(a.address))
+		p.Args.Hex(p.keys.Address, uint64(a.address))
 	}
 	if a.bytes > 0 {
 		e.Value, e.Flags = float64(a.bytes), event.Sized
 	}
-	m.process.emit(a.span, e)
+	p.emit(a.span, e)
 }
 
-func (m *memoryInUse) count(a *allocation, time int64, sign float64) {
+// emitBytesInUse adds an allocation's bytes to its agent's counter, or takes them off.
+func (p *process) emitBytesInUse(a *allocation, time int64, sign float64) {
 	if a.bytes <= 0 || time == 0 {
 		return
 	}
-	at, name := m.places.Get(a.agent), "Device memory in use (bytes)"
-	if a.scratch {
-		name = "Scratch memory in use (bytes)"
-	} else if at.group == 0 {
-		name = "Host memory in use (bytes)"
+	at := p.places.Get(a.agent)
+	name := p.names.deviceMemory
+	switch {
+	case a.scratch:
+		name = p.names.scratchMemory
+	case at.group == 0:
+		name = p.names.hostMemory
 	}
-	m.Emit(event.Event{
-		Kind: event.Counter, Name: m.Intern(name), Track: m.row(at, event.CounterTrack, name),
-		Start: time, End: time, Value: sign * float64(a.bytes), Flags: event.Delta,
+	p.Emit(event.Event{
+		Kind:  event.Counter,
+		Flags: event.Delta,
+		Name:  name,
+		Track: p.trackAt(at, event.CounterTrack, name),
+		Start: time,
+		End:   time,
+		Value: sign * float64(a.bytes),
 	})
 }

@@ -96,25 +96,37 @@ type rocpdSet struct {
 	counters  map[int64]counterInfo
 	tracks    map[int64]trackRow
 
-	rocpdRows
+	storedTables
+	sums counterSums
 }
 
 func newRocpdSet(env *input.Env, rec *event.Recorder, suffix string) *rocpdSet {
 	return &rocpdSet{
-		Recorder: rec, env: env, suffix: suffix, rocpdRows: newRocpdRows(env.Budget),
-		strings: map[int64]event.StringID{}, hosts: map[int64]string{}, processes: map[int64]*process{}, threads: map[int64]int64{},
-		agents: map[int64]agent{}, symbols: map[int64]symbol{}, counters: map[int64]counterInfo{}, tracks: map[int64]trackRow{},
+		Recorder:     rec,
+		env:          env,
+		suffix:       suffix,
+		strings:      map[int64]event.StringID{},
+		hosts:        map[int64]string{},
+		processes:    map[int64]*process{},
+		threads:      map[int64]int64{},
+		agents:       map[int64]agent{},
+		symbols:      map[int64]symbol{},
+		counters:     map[int64]counterInfo{},
+		tracks:       map[int64]trackRow{},
+		storedTables: newStoredTables(env.Budget),
 	}
 }
 
 func (s *rocpdSet) close() {
-	_ = s.rocpdRows.close() // join has reported its error
+	_ = s.storedTables.close() // join has reported its error
 	for _, p := range s.order {
 		p.close()
 	}
 }
 
 func (s *rocpdSet) table(base string) string { return "rocpd_" + base + s.suffix }
+
+func (s *rocpdSet) tables() []sqlite.Table { return slices.Concat(s.infoTables(), s.recordTables()) }
 
 func (s *rocpdSet) checkVersion(db *sqlite.DB) error {
 	version := "3"
@@ -140,13 +152,16 @@ func (s *rocpdSet) process(id int64) *process {
 	if !ok {
 		p = newProcess(s.env, s.Recorder, id)
 		p.agents = s.agents
-		if s.processes[id], s.order = p, append(s.order, p); len(s.order) == 1 {
+		if len(s.order) == 0 {
 			s.firstID = id
 		}
+		s.processes[id] = p
+		s.order = append(s.order, p)
 	}
 	return p
 }
 
+// thread returns the system's id of a thread, or the row id if it is not listed.
 func (s *rocpdSet) thread(id int64) int64 { return cmp.Or(s.threads[id], id) }
 
 // name returns an entry of the string table.
@@ -157,75 +172,4 @@ func (s *rocpdSet) name(id int64) event.StringID {
 		return s.Intern(fmt.Sprintf("(missing string %d)", id))
 	}
 	return name
-}
-
-type counterInfo struct {
-	name  event.StringID
-	units string
-	agent int64
-}
-
-type trackRow struct{ ID, PID, TID int64 }
-
-type (
-	processRow struct {
-		ID, NID, PID int64
-		Command      []byte // never the environment, which is beside it
-	}
-	threadRow struct {
-		ID, PID, TID int64
-		Name         []byte
-	}
-	agentRow struct {
-		ID          int64
-		Type, Name  []byte
-		TypeIndex   int64  `sql:"type_index"`
-		ProductName []byte `sql:"product_name"`
-	}
-	symbolRow struct {
-		ID           int64
-		DisplayName  []byte         `sql:"display_name"`
-		KernelName   []byte         `sql:"kernel_name"`
-		Registers    sqlite.NullInt `sql:"arch_vgpr_count"`
-		Scalar       sqlite.NullInt `sql:"sgpr_count"`
-		Accumulators sqlite.NullInt `sql:"accum_vgpr_count"`
-	}
-	counterRow struct {
-		ID          int64
-		Agent       sqlite.NullInt `sql:"agent_id"`
-		Name, Units []byte
-	}
-	namedRow struct {
-		ID   int64
-		Text []byte `sql:"string|hostname"`
-	}
-)
-
-func (s *rocpdSet) tables() []sqlite.Table {
-	return slices.Concat([]sqlite.Table{
-		sqlite.Rows(s.table("string"), func(r *namedRow) { s.strings[r.ID] = s.InternBytes(r.Text) }),
-		sqlite.Rows(s.table("info_node"), func(r *namedRow) { s.hosts[r.ID] = string(r.Text) }),
-		sqlite.Rows(s.table("info_process"), func(r *processRow) {
-			p := s.process(r.ID)
-			p.describe(strings.Fields(string(r.Command)), s.hosts[r.NID])
-			s.Processes[p.id].PID = r.PID
-		}),
-		sqlite.Rows(s.table("info_thread"), func(r *threadRow) {
-			if s.threads[r.ID] = r.TID; len(r.Name) > 0 {
-				track, name := s.process(r.PID).threads.Get(r.TID), s.InternBytes(r.Name)
-				s.Tracks[track].Name = name
-			}
-		}),
-		sqlite.Rows(s.table("info_agent"), func(r *agentRow) {
-			s.agents[r.ID] = agent{isGPU: string(r.Type) == "GPU", number: r.TypeIndex, model: modelName(string(r.ProductName), string(r.Name))}
-		}),
-		sqlite.Rows(s.table("info_kernel_symbol"), func(r *symbolRow) {
-			name := cmp.Or(string(r.DisplayName), strings.TrimSuffix(string(r.KernelName), ".kd"))
-			s.symbols[r.ID] = symbol{s.Intern(name), r.Registers.Or(absent), r.Scalar.Or(absent), r.Accumulators.Or(absent)}
-		}),
-		sqlite.Rows(s.table("info_pmc"), func(r *counterRow) {
-			s.counters[r.ID] = counterInfo{s.InternBytes(r.Name), string(r.Units), r.Agent.Or(absent)}
-		}),
-		sqlite.Rows(s.table("track"), func(r *trackRow) { s.tracks[r.ID] = *r }),
-	}, s.rowTables())
 }

@@ -10,33 +10,45 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
 
-// rocpdRows holds the large tables until they can be joined. What one event needs
-// is spread over them, tied by event_id, and none has an index.
-type rocpdRows struct {
-	events      *byEvent[eventInfo]
-	arguments   *byEvent[struct{}] // in the tail
-	values      *byEvent[valueRow]
-	regions     *byEvent[regionRow]
-	samples     *byEvent[sampleRow]
-	kernels     *byEvent[kernelRow]
-	copies      *byEvent[copyRow]
-	allocations *byEvent[allocationRow]
-	graphs      *byEvent[graphRow]
+// storedTables holds the large tables, by event id, until they can be joined. What one
+// event needs is spread over them, and none has an index.
+type storedTables struct {
+	events        *keyedRows[eventInfo]
+	arguments     *keyedRows[struct{}] // in the tail
+	values        *keyedRows[counterValue]
+	regions       *keyedRows[regionRow]
+	samples       *keyedRows[sampleRow]
+	kernels       *keyedRows[kernelRow]
+	copies        *keyedRows[copyRow]
+	allocations   *keyedRows[storedAllocation]
+	graphLaunches *keyedRows[graphLaunchRow]
 
 	argumentsOf int64 // the event whose arguments are being gathered
 }
 
-func newRocpdRows(b *spill.Budget) rocpdRows {
-	return rocpdRows{
-		events: newByEvent[eventInfo](b), arguments: newByEvent[struct{}](b), values: newByEvent[valueRow](b),
-		regions: newByEvent[regionRow](b), samples: newByEvent[sampleRow](b), kernels: newByEvent[kernelRow](b),
-		copies: newByEvent[copyRow](b), allocations: newByEvent[allocationRow](b), graphs: newByEvent[graphRow](b),
+func newStoredTables(b *spill.Budget) storedTables {
+	return storedTables{
+		events:        newKeyedRows[eventInfo](b),
+		arguments:     newKeyedRows[struct{}](b),
+		values:        newKeyedRows[counterValue](b),
+		regions:       newKeyedRows[regionRow](b),
+		samples:       newKeyedRows[sampleRow](b),
+		kernels:       newKeyedRows[kernelRow](b),
+		copies:        newKeyedRows[copyRow](b),
+		allocations:   newKeyedRows[storedAllocation](b),
+		graphLaunches: newKeyedRows[graphLaunchRow](b),
 	}
 }
 
-func (r *rocpdRows) close() error {
-	return cmp.Or(r.events.Close(), r.arguments.Close(), r.values.Close(), r.regions.Close(), r.samples.Close(),
-		r.kernels.Close(), r.copies.Close(), r.allocations.Close(), r.graphs.Close())
+// nextEvent returns the lowest event id that any table has left, or noKey.
+func (t *storedTables) nextEvent() int64 {
+	return min(t.events.nextKey(), t.arguments.nextKey(), t.values.nextKey(), t.regions.nextKey(), t.samples.nextKey(),
+		t.kernels.nextKey(), t.copies.nextKey(), t.allocations.nextKey(), t.graphLaunches.nextKey())
+}
+
+func (t *storedTables) close() error {
+	return cmp.Or(t.events.close(), t.arguments.close(), t.values.close(), t.regions.close(), t.samples.close(),
+		t.kernels.close(), t.copies.close(), t.allocations.close(), t.graphLaunches.close())
 }
 
 type eventRow struct {
@@ -47,6 +59,7 @@ type eventRow struct {
 	Extdata []byte
 }
 
+// An eventInfo is what is kept of an eventRow.
 type eventInfo struct {
 	stack             int64
 	category, message event.StringID
@@ -77,12 +90,13 @@ type sampleRow struct {
 	Event     int64          `sql:"event_id"`
 }
 
-type valueRow struct {
+type counterValueRow struct {
 	Event   int64 `sql:"event_id"`
 	Counter int64 `sql:"pmc_id"`
 	Value   float64
 }
 
+// A workRow is the columns that kernels and copies share.
 type workRow struct {
 	timedRow
 	Stream sqlite.NullInt `sql:"stream_id"`
@@ -115,12 +129,14 @@ type copyRow struct {
 	Size sqlite.NullInt
 }
 
-type allocationRow struct {
-	timedRow
-	allocation
+// A storedAllocation is what is kept of an allocationRow.
+type storedAllocation struct {
+	times      sqlite.Span
+	pid        int64
+	allocation allocation // without its span
 }
 
-type storedAllocation struct {
+type allocationRow struct {
 	timedRow
 	Agent         sqlite.NullInt `sql:"agent_id"`
 	Queue         int64          `sql:"queue_id"`
@@ -128,25 +144,34 @@ type storedAllocation struct {
 	Type, Level   []byte
 }
 
-type graphRow struct {
+type graphLaunchRow struct {
 	timedRow
 	TID     int64
 	Graph   int64 `sql:"graph_exec_id"`
 	Kernels int64 `sql:"kernel_dispatch_count"`
 }
 
-func (s *rocpdSet) rowTables() []sqlite.Table {
+// recordTables returns the tables that are stored for the join.
+func (s *rocpdSet) recordTables() []sqlite.Table {
 	return []sqlite.Table{
-		sqlite.Rows(s.table("event"), func(r *eventRow) { s.events.put(r.ID, eventInfo{r.Stack, s.strings[r.Category], s.message(r.Extdata)}) }),
-		sqlite.Rows(s.table("pmc_event"), func(r *valueRow) { s.values.put(r.Event, *r) }),
-		sqlite.Rows(s.table("region"), func(r *regionRow) { s.regions.put(r.Event, *r) }),
-		sqlite.Rows(s.table("sample"), func(r *sampleRow) { s.samples.put(r.Event, *r) }),
-		sqlite.Rows(s.table("kernel_dispatch"), func(r *kernelRow) { s.kernels.put(r.Event, *r) }),
-		sqlite.Rows(s.table("memory_copy"), func(r *copyRow) { s.copies.put(r.Event, *r) }),
-		sqlite.Rows(s.table("memory_allocate"), s.allocation),
-		sqlite.Rows(s.table("graph_launch"), func(r *graphRow) { s.graphs.put(r.Event, *r) }),
-		sqlite.Rows(s.table("arg"), s.argument), // last, as it leaves arguments gathered
+		sqlite.Rows(s.table("event"), s.storeEvent),
+		sqlite.Rows(s.table("pmc_event"), s.storeCounterValue),
+		sqlite.Rows(s.table("region"), func(r *regionRow) { s.regions.add(r.Event, r, nil) }),
+		sqlite.Rows(s.table("sample"), func(r *sampleRow) { s.samples.add(r.Event, r, nil) }),
+		sqlite.Rows(s.table("kernel_dispatch"), func(r *kernelRow) { s.kernels.add(r.Event, r, nil) }),
+		sqlite.Rows(s.table("memory_copy"), func(r *copyRow) { s.copies.add(r.Event, r, nil) }),
+		sqlite.Rows(s.table("memory_allocate"), s.storeAllocation),
+		sqlite.Rows(s.table("graph_launch"), func(r *graphLaunchRow) { s.graphLaunches.add(r.Event, r, nil) }),
+		sqlite.Rows(s.table("arg"), s.gatherArgument), // last, as it leaves arguments gathered
 	}
+}
+
+func (s *rocpdSet) storeEvent(r *eventRow) {
+	s.events.add(r.ID, &eventInfo{stack: r.Stack, category: s.strings[r.Category], message: s.message(r.Extdata)}, nil)
+}
+
+func (s *rocpdSet) storeCounterValue(r *counterValueRow) {
+	s.values.add(r.Event, &counterValue{counter: r.Counter, value: r.Value}, nil)
 }
 
 // message returns the user's text for a range, which older writers keep only in
@@ -165,28 +190,26 @@ func (s *rocpdSet) message(extdata []byte) (text event.StringID) {
 	return 0
 }
 
-func (s *rocpdSet) allocation(r *storedAllocation) {
-	a := allocation{memoryOperation: parseMemoryOperation(string(r.Type) + " " + string(r.Level)), agent: r.Agent.Or(absent), bytes: r.Size, address: r.Address}
+func (s *rocpdSet) storeAllocation(r *allocationRow) {
+	a := allocation{memoryOperation: parseMemoryOperation(r.Type, r.Level), agent: r.Agent.Or(absent), bytes: r.Size, address: r.Address}
 	if a.scratch {
 		a.address = r.Queue
 	}
-	s.allocations.put(r.Event, allocationRow{r.timedRow, a})
+	s.allocations.add(r.Event, &storedAllocation{times: r.Span, pid: r.PID, allocation: a}, nil)
 }
 
-// argument gathers the rows of one event, which come together, into one record.
-func (s *rocpdSet) argument(r *argumentRow) {
+// gatherArgument makes one stored row of the arguments of one event, which come together.
+func (s *rocpdSet) gatherArgument(r *argumentRow) {
 	if r.Event != s.argumentsOf {
 		s.storeArguments()
 		s.argumentsOf = r.Event
 	}
-	s.String(argumentKey(s.Trace, r.Name), r.Value)
+	s.String(callArgumentKey(s.Trace, r.Name), r.Value)
 }
 
 func (s *rocpdSet) storeArguments() {
 	if len(s.Args) > 0 {
-		slot, tail := s.arguments.Add(len(s.Args))
-		slot.event = s.argumentsOf
-		copy(tail, s.Args)
+		s.arguments.add(s.argumentsOf, &struct{}{}, s.Args)
 		s.Forget()
 	}
 }

@@ -1,0 +1,78 @@
+package rocprof
+
+import (
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
+)
+
+// argumentKeys are the names of the arguments that this package writes, interned once.
+type argumentKeys struct {
+	gpu.Keys
+
+	// Of kernels and graph launches.
+	dispatchID, scratch, scalarRegisters, accumulators event.StringID
+	blocks, threadsPerBlock, symbol, kernels           event.StringID
+
+	// Of PC samples.
+	source, codeObject, execMask                event.StringID
+	issued, instructionType, stallReason, waves event.StringID
+}
+
+func newArgumentKeys(t *event.Trace) argumentKeys {
+	return argumentKeys{
+		Keys:            gpu.NewKeys(t),
+		dispatchID:      t.Intern("dispatch id"),
+		scratch:         t.Intern("scratch per thread"),
+		scalarRegisters: t.Intern("scalar registers"),
+		accumulators:    t.Intern("accumulation registers"),
+		blocks:          t.Intern("blocks"),
+		threadsPerBlock: t.Intern("threads per block"),
+		symbol:          t.Intern("kernel"),
+		kernels:         t.Intern("kernels"),
+		source:          t.Intern(dialect.Source),
+		codeObject:      t.Intern(dialect.CodeObject),
+		execMask:        t.Intern(dialect.ExecMask),
+		issued:          t.Intern(dialect.Issued),
+		instructionType: t.Intern("instruction type"),
+		stallReason:     t.Intern(dialect.StallReason),
+		waves:           t.Intern("waves"),
+	}
+}
+
+// fixedNames are the names of events and tracks that no file supplies, interned once.
+type fixedNames struct {
+	roctx, graphLaunch, unknownInstruction  event.StringID
+	copies, pcSamples, allocations          event.StringID
+	deviceMemory, hostMemory, scratchMemory event.StringID
+}
+
+func newFixedNames(t *event.Trace) fixedNames {
+	return fixedNames{
+		roctx:              t.Intern("roctx"),
+		graphLaunch:        t.Intern("HIP graph launch"),
+		unknownInstruction: t.Intern("(unknown instruction)"),
+		copies:             t.Intern("Copies"),
+		pcSamples:          t.Intern("PC samples"),
+		allocations:        t.Intern("Allocations"),
+		deviceMemory:       t.Intern("Device memory in use (bytes)"),
+		hostMemory:         t.Intern("Host memory in use (bytes)"),
+		scratchMemory:      t.Intern("Scratch memory in use (bytes)"),
+	}
+}
+
+// callArgumentKey returns the key for a call's argument. Some names mean more than
+// that to tools for PyTorch traces: whatever has a "stream" is GPU work to them.
+func callArgumentKey(t *event.Trace, name []byte) event.StringID {
+	switch string(name) {
+	case "stream":
+		return t.Intern("stream argument")
+	case "correlation":
+		return t.Intern("correlation argument")
+	case "domain":
+		return t.Intern("domain argument")
+	case "bytes":
+		return t.Intern("bytes argument")
+	}
+	return t.InternBytes(name)
+}
