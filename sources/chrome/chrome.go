@@ -3,7 +3,10 @@
 package chrome
 
 import (
+	"io"
+
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
@@ -17,21 +20,66 @@ func readTrace(f *input.File, rec *event.Recorder) error {
 		return err
 	}
 	defer file.Close()
-	r := &reader{Recorder: rec, s: jsonscan.New(file), file: file, timeline: rebuild.New(rec, f.Budget), rows: newRows(), rank: event.NoRank}
+	r := newReader(rec, file, f.Budget)
+	r.position = file.Position
+	return r.read(func(err error) error { return f.Broken(rec.Input, err) })
+}
+
+// A reader reads one trace. Its records are parsed on all cores, and taken in order.
+type reader struct {
+	*event.Recorder
+	s        *jsonscan.Scanner
+	position func() (done, total int64)
+	records  jsonscan.ArrayReader[batch]
+	timeline *rebuild.Timeline
+	rows     *rowTable
+	latest   int64 // the highest time so far
+
+	rank int
+	host string
+	gpus map[int]event.Group
+
+	// The keys that the first rocprof gives its exact times and its real pid.
+	beginKey, endKey, pidKey event.StringID
+	// ourFlow is the category that our own files give an arrow that has none.
+	ourFlow event.StringID
+
+	part rebuild.Part // the one being made
+	flow [1]rebuild.Flow
+}
+
+func newReader(rec *event.Recorder, text io.Reader, budget *spill.Budget) *reader {
+	r := &reader{
+		Recorder: rec,
+		s:        jsonscan.New(text),
+		timeline: rebuild.New(rec, budget),
+		rows:     newRowTable(rec.Trace),
+		rank:     event.NoRank,
+		beginKey: rec.Intern("BeginNs"),
+		endKey:   rec.Intern("EndNs"),
+		pidKey:   rec.Intern("pid"),
+		ourFlow:  rec.Intern("flow"),
+	}
+	r.records = jsonscan.ArrayReader[batch]{Parse: parseRecord, Take: r.takeBatch}
+	return r
+}
+
+// read reads the text and emits its events. salvage returns nil for a fault of the
+// text that is to be passed over.
+func (r *reader) read(salvage func(error) error) error {
 	defer r.timeline.Close()
 	if r.s.Peek() == '[' {
-		r.events(true)
+		r.records.MayBeUnclosed = true // as the format allows a bare array to be
+		r.records.Read(r.s)
 	} else {
 		r.members()
 	}
-	if !r.unclosed {
-		if err := f.Broken(rec.Input, r.s.End()); err != nil {
-			return err
-		}
+	if err := salvage(r.s.End()); err != nil {
+		return err
 	}
 	const year2001 = 1e18
 	if r.timeline.Offset+r.latest > year2001 {
-		rec.Input.Clock = event.UnixClock
+		r.Input.Clock = event.UnixClock
 	}
 	for _, o := range r.rows.owners {
 		o.Rank, o.Host, o.GPUs = r.rank, r.host, r.gpus
@@ -39,29 +87,12 @@ func readTrace(f *input.File, rec *event.Recorder) error {
 	return r.timeline.Emit(r.rows.list)
 }
 
-type reader struct {
-	*event.Recorder
-	s        *jsonscan.Scanner
-	file     *input.Reader
-	timeline *rebuild.Timeline
-	rows     *rows
-	unclosed bool // the file is a bare array that was never closed, as the format allows
-	latest   int64
-
-	rank int
-	host string
-	gpus map[int]event.Group
-
-	record record
-	nested []byte
-}
-
 func (r *reader) members() {
 	s := r.s
 	for ok := s.Object(); ok; ok = s.NextKey() {
 		switch string(s.Key()) {
 		case "traceEvents":
-			r.events(false)
+			r.records.Read(s)
 		case "baseTimeNanoseconds":
 			r.timeline.Offset = s.Int()
 		case "host_name":
@@ -87,25 +118,17 @@ func (r *reader) members() {
 	}
 }
 
-func (r *reader) events(bare bool) {
-	s := r.s
-	for n, ok := 0, s.Array(); ok; n, ok = n+1, s.NextItem() {
-		if r.unclosed = bare && s.AtEnd(); r.unclosed {
-			return
+func (r *reader) takeBatch(b *batch) error {
+	for i := range b.records {
+		e := &b.records[i]
+		args := b.args[e.argsStart:e.argsEnd]
+		if e.hasPending {
+			args = b.strings.resolveRecord(r.Recorder, e, args)
 		}
-		if bare && s.Peek() == ']' { // behind a last comma
-			continue
-		}
-		if r.readRecord(); s.Err() == nil {
-			r.take(&r.record)
-		}
-		if r.timeline.Forget(); n%4096 == 0 {
-			s.Stop(r.Progress(r.file.Position()))
-		}
-		if r.unclosed = bare && s.Err() == nil && s.AtEnd(); r.unclosed {
-			return
-		}
+		r.take(e, args)
 	}
+	b.reset()
+	return r.Progress(r.position())
 }
 
 func (r *reader) devices() {

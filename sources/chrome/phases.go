@@ -9,19 +9,38 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
 
-var shapes = map[byte]rebuild.Shape{
-	'X': rebuild.Complete, 'B': rebuild.Begin, 'E': rebuild.End, 'i': rebuild.Instant, 'I': rebuild.Instant, 'R': rebuild.Instant,
-	'b': rebuild.Begin, 'e': rebuild.End, 'n': rebuild.Instant, 'S': rebuild.Begin, 'F': rebuild.End, 'T': rebuild.Instant,
-	's': rebuild.Point, 't': rebuild.Point, 'f': rebuild.NextPoint, 'C': rebuild.Counter,
+// shapeOf returns the shape of a phase, and whether its slices are asynchronous:
+// paired by their ids, and not by their thread.
+func shapeOf(phase byte) (shape rebuild.Shape, async, known bool) {
+	switch phase {
+	case 'X':
+		return rebuild.Complete, false, true
+	case 'B', 'b', 'S':
+		return rebuild.Begin, phase != 'B', true
+	case 'E', 'e', 'F':
+		return rebuild.End, phase != 'E', true
+	case 'i', 'I', 'R':
+		return rebuild.Instant, false, true
+	case 'n', 'T':
+		return rebuild.Instant, true, true
+	case 's', 't':
+		return rebuild.Point, false, true
+	case 'f':
+		return rebuild.NextPoint, false, true
+	case 'C':
+		return rebuild.Counter, false, true
+	}
+	return 0, false, false
 }
 
-func (r *reader) take(e *record) {
-	shape, known := shapes[e.phase]
+// take hands a record to the timeline, or accounts for it otherwise.
+func (r *reader) take(e *record, args event.Args) {
+	shape, async, known := shapeOf(e.phase)
 	switch {
 	case e.phase == 'M':
-		r.metadata(e)
+		r.metadata(e, args)
 		return
-	case *e == record{}: // writers put {} first, to simplify their commas
+	case !known && e.isEmpty(): // writers put {} first, to simplify their commas
 		return
 	case !known:
 		r.Input.Lose("events of the phase "+strconv.QuoteRune(rune(e.phase)), 1)
@@ -34,22 +53,23 @@ func (r *reader) take(e *record) {
 		return
 	}
 	r.latest = max(r.latest, e.time)
-	p := rebuild.Part{Shape: shape, Time: e.time, End: e.time + e.duration, Name: e.name, Category: e.category}
-	switch e.phase {
-	case 'C':
-		r.counters(e, p)
+	p := &r.part
+	*p = rebuild.Part{Shape: shape, Time: e.time, End: e.time + e.duration, Name: e.name, Category: e.category}
+	switch {
+	case shape == rebuild.Counter:
+		r.addCounters(e, p, args)
 		return
-	case 'b', 'e', 'n', 'S', 'F', 'T':
-		p.Row, p.Stack = r.rows.named(r.Trace, e.pid, r.Strings[cmp.Or(e.category, e.name)]), e.key(0, true)|1<<63
+	case async:
+		p.Row, p.Stack = r.rows.named(e.pid, cmp.Or(e.category, e.name)), e.key(0, true)|1<<63
+	case shape == rebuild.Instant && !e.tid.given:
+		p.Row = r.rows.named(e.pid, 0)
 	default:
-		if p.Row = r.rows.thread(r.Trace, e.pid, e.tid); shape == rebuild.Instant && !e.tid.given {
-			p.Row = r.rows.named(r.Trace, e.pid, "")
-		}
-		p.Stack = uint64(p.Row)
+		p.Row = r.rows.thread(e.pid, e.tid)
 	}
-	r.addFlows(e, &p)
+	p.Args = args
+	r.addFlow(e, p)
 	if shape == rebuild.Complete && e.category == 0 {
-		r.refine(&p)
+		r.refine(p)
 	}
 	r.timeline.Add(p)
 }
@@ -59,100 +79,115 @@ func (r *reader) take(e *record) {
 func (e *record) key(name event.StringID, inProcess bool) uint64 {
 	const prime = 0x9e3779b97f4a7c15
 	mixed := (uint64(e.category)<<32 | uint64(name)) * prime
-	if mixed = (mixed + uint64(e.id.text)) * prime; inProcess || e.localID {
+	mixed = (mixed + uint64(e.id.text)) * prime
+	if inProcess || e.localID {
 		mixed = (mixed + uint64(e.pid.number) + uint64(e.pid.text)<<32 + 1) * prime
 	}
 	return mixed + uint64(e.id.number)
 }
 
-func (r *reader) addFlows(e *record, p *rebuild.Part) {
-	flow := rebuild.Flow{Key: e.key(e.name, false)}
+// addFlow gives a part the record's place in a chain of arrows, if it has one.
+func (r *reader) addFlow(e *record, p *rebuild.Part) {
 	switch {
 	case e.phase == 's':
-		flow.Role = rebuild.FlowStart
+		r.flow[0] = r.pointFlow(e, rebuild.FlowStart)
 	case e.phase == 't':
-		flow.Role = rebuild.FlowStep
+		r.flow[0] = r.pointFlow(e, rebuild.FlowStep)
 	case e.phase == 'f':
-		if flow.Role = rebuild.FlowFan; e.enclosed {
+		r.flow[0] = r.pointFlow(e, rebuild.FlowFan)
+		if e.enclosed {
 			p.Shape = rebuild.Point
 		}
-	case !e.bindID.given || !e.flowIn && !e.flowOut:
-		return
+	case e.bindID.given && (e.flowIn || e.flowOut):
+		r.flow[0] = boundFlow(e)
 	default:
-		flow.Key = (&record{id: e.bindID}).key(^event.StringID(0), false)
-		if e.flowIn && e.flowOut {
-			flow.Role = rebuild.FlowStep
-		} else if e.flowIn {
-			flow.Role = rebuild.FlowFan
-		}
+		return
 	}
-	r.timeline.Flows = append(r.timeline.Flows, flow)
+	p.Flows = r.flow[:]
 }
 
-// eachArg calls do with the name of each argument at hand, and its value as text.
-func (r *reader) eachArg(do func(name, value string)) {
-	var arg event.Arg
-	for args := r.Args; len(args) > 0; {
-		args = args.Next(&arg)
-		value := string(arg.Text)
-		switch arg.Type {
-		case event.NameArg:
-			value = r.Strings[arg.Int]
-		case event.IntArg, event.BoolArg:
-			value = strconv.FormatInt(arg.Int, 10)
-		case event.UintArg:
-			value = strconv.FormatUint(uint64(arg.Int), 10)
-		case event.FloatArg:
-			value = strconv.FormatFloat(arg.Float, 'g', -1, 64)
-		}
-		do(r.Strings[arg.Key], value)
-		arg.Text = nil
+// pointFlow returns the flow of a record that is a point.
+func (r *reader) pointFlow(e *record, role rebuild.FlowRole) rebuild.Flow {
+	flow := rebuild.Flow{Key: e.key(e.name, false), Role: role}
+	if e.category != r.ourFlow {
+		flow.Category = e.category
 	}
+	return flow
+}
+
+// boundFlow returns the flow of a slice that has a bind_id. The category is the slice's, so it has none.
+func boundFlow(e *record) rebuild.Flow {
+	bound := record{id: e.bindID}
+	flow := rebuild.Flow{Key: bound.key(^event.StringID(0), false), Role: rebuild.FlowStart}
+	if e.flowIn && e.flowOut {
+		flow.Role = rebuild.FlowStep
+	} else if e.flowIn {
+		flow.Role = rebuild.FlowFan
+	}
+	return flow
+}
+
+// argText returns the value of an argument as text. That of a triple is empty.
+func (r *reader) argText(arg *event.Arg) string {
+	switch arg.Type {
+	case event.NameArg:
+		return r.Strings[arg.Int]
+	case event.IntArg, event.BoolArg:
+		return strconv.FormatInt(arg.Int, 10)
+	case event.UintArg:
+		return strconv.FormatUint(uint64(arg.Int), 10)
+	case event.FloatArg:
+		return strconv.FormatFloat(arg.Float, 'g', -1, 64)
+	case event.TextArg, event.JSONArg:
+		return string(arg.Text)
+	}
+	return ""
+}
+
+// intArg returns the argument with this key as an integer, or 0.
+func (r *reader) intArg(args event.Args, key event.StringID) int64 {
+	var arg event.Arg
+	if !args.Find(key, &arg) {
+		return 0
+	}
+	n, _ := jsonscan.ParseInt([]byte(r.argText(&arg)))
+	return n
 }
 
 // refine takes the first rocprof's exact times and real pid from its arguments.
 // Its own fields hold whole microseconds, and a pid for each group of rows.
 func (r *reader) refine(p *rebuild.Part) {
 	const slack = 2000
-	var start, end, pid int64
-	r.eachArg(func(name, value string) {
-		switch n, _ := jsonscan.ParseInt([]byte(value)); name {
-		case "BeginNs":
-			start = n
-		case "EndNs":
-			end = n
-		case "pid":
-			pid = n
-		}
-	})
-	if late, lateEnd := start-p.Time, end-p.End; start > 0 && min(late, lateEnd) > -slack && max(late, lateEnd) < slack {
+	start := r.intArg(p.Args, r.beginKey)
+	if start <= 0 {
+		return
+	}
+	late, lateEnd := start-p.Time, r.intArg(p.Args, r.endKey)-p.End
+	if min(late, lateEnd) > -slack && max(late, lateEnd) < slack {
 		p.Refine = [2]int16{int16(late), int16(lateEnd)}
 		owner := r.rows.list[p.Row].Owner
-		owner.PID = cmp.Or(pid, owner.PID)
+		owner.PID = cmp.Or(r.intArg(p.Args, r.pidKey), owner.PID)
 	}
 }
 
-// counters makes a counter of each argument.
-func (r *reader) counters(e *record, p rebuild.Part) {
-	var series []rebuild.Part
-	r.eachArg(func(name, text string) {
-		value, err := strconv.ParseFloat(text, 64)
+// addCounters makes a counter of each argument.
+func (r *reader) addCounters(e *record, p *rebuild.Part, args event.Args) {
+	for arg := (event.Arg{}); len(args) > 0; {
+		args = args.Next(&arg)
+		var err error
+		switch arg.Type {
+		case event.IntArg:
+			p.Value = float64(arg.Int)
+		case event.FloatArg:
+			p.Value = arg.Float
+		default:
+			p.Value, err = strconv.ParseFloat(r.argText(&arg), 64)
+		}
 		if err != nil {
 			r.Input.Lose("values of counters that are not numbers", 1)
-			return
+			continue
 		}
-		title := r.Strings[e.name]
-		if e.id.given {
-			title += " " + e.id.label(r.Trace)
-		}
-		if name != "value" {
-			title += " " + name
-		}
-		p.Row, p.Value = r.rows.named(r.Trace, e.pid, title), value
-		series = append(series, p)
-	})
-	r.timeline.Forget()
-	for _, p := range series {
+		p.Row = r.rows.counter(counterKey{pid: e.pid, id: e.id, name: e.name, arg: arg.Key})
 		r.timeline.Add(p)
 	}
 }

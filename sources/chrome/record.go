@@ -2,9 +2,6 @@ package chrome
 
 import (
 	"bytes"
-	"math"
-	"math/big"
-	"slices"
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -12,16 +9,26 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
 
-// A record is one element of the list of events. Its arguments are in the recorder.
+// A record is one element of the list of events.
 type record struct {
+	pid, tid       ident
+	id, bindID     ident
+	time, duration int64
+	name, category event.StringID
+
+	argsStart, argsEnd int // in the batch's args
+
 	phase                     byte
-	name, category            event.StringID
-	pid, tid                  ident
-	time, duration            int64
 	hasTime, hasDuration      bool
-	id, bindID                ident
 	localID                   bool
 	enclosed, flowIn, flowOut bool
+	// hasPending says that some of its strings have yet to be interned.
+	hasPending bool
+}
+
+// isEmpty reports whether a record has nothing but arguments, if that.
+func (e *record) isEmpty() bool {
+	return *e == record{argsStart: e.argsStart, argsEnd: e.argsEnd, hasPending: e.hasPending}
 }
 
 // An ident is a pid, a tid or an id: a number, or else a string.
@@ -31,53 +38,96 @@ type ident struct {
 	given  bool
 }
 
-func (r *reader) ident() ident {
-	text := r.s.Text()
-	if n, ok := jsonscan.ParseInt(text); ok {
-		return ident{number: n, given: true}
-	}
-	return ident{text: r.InternBytes(text), given: len(text) > 0}
+// A batch is the records of one chunk of the text, and what its parser has learnt
+// from earlier chunks.
+type batch struct {
+	records []record
+	args    event.Args
+	strings stringCache
+
+	recordLayout jsonscan.Layout // its tags are fields
+	argsLayout   jsonscan.Layout // its tags are the ids of keys
+	scratch      []byte
 }
 
-func (r *reader) readRecord() {
-	s, e := r.s, &r.record
-	*e = record{}
-	for ok := s.Object(); ok; ok = s.NextKey() {
-		switch string(s.Key()) {
-		case "ph":
+func (b *batch) reset() {
+	b.records, b.args = b.records[:0], b.args[:0]
+	b.strings.dropPending()
+}
+
+// The fields of a record.
+const (
+	otherField = iota + 1
+	phaseField
+	nameField
+	categoryField
+	pidField
+	tidField
+	timeField
+	durationField
+	idField
+	scopedIDField
+	bindingPointField
+	bindIDField
+	flowInField
+	flowOutField
+	argsField
+)
+
+var fields = map[string]uint32{
+	"ph": phaseField, "name": nameField, "cat": categoryField, "pid": pidField, "tid": tidField,
+	"ts": timeField, "dur": durationField, "id": idField, "id2": scopedIDField, "bp": bindingPointField,
+	"bind_id": bindIDField, "flow_in": flowInField, "flow_out": flowOutField, "args": argsField,
+}
+
+// parseRecord adds a record to the batch, unless it is malformed.
+func parseRecord(s *jsonscan.Scanner, b *batch) {
+	b.records = append(b.records, record{argsStart: len(b.args)})
+	e := &b.records[len(b.records)-1]
+	b.strings.missed = false
+	for m := b.recordLayout.First(s); m != nil; m = b.recordLayout.Next(s, m) {
+		if m.Tag == 0 {
+			m.Tag = max(fields[m.Key], otherField)
+		}
+		switch m.Tag {
+		case phaseField:
 			e.phase = firstByte(s.Text())
-		case "name":
-			e.name = r.InternBytes(s.Text())
-		case "cat":
-			e.category = r.InternBytes(s.Text())
-		case "pid":
-			e.pid = r.ident()
-		case "tid":
-			e.tid = r.ident()
-		case "ts":
-			e.time, e.hasTime = nanoseconds(s.Text())
-		case "dur":
-			e.duration, e.hasDuration = nanoseconds(s.Text())
-		case "id":
-			e.id = r.ident()
-		case "id2":
+		case nameField:
+			e.name = b.strings.id(s.Text())
+		case categoryField:
+			e.category = b.strings.categoryID(s.Text())
+		case pidField:
+			e.pid = b.readIdent(s)
+		case tidField:
+			e.tid = b.readIdent(s)
+		case timeField:
+			e.time, e.hasTime = readTime(s)
+		case durationField:
+			e.duration, e.hasDuration = readTime(s)
+		case idField:
+			e.id = b.readIdent(s)
+		case scopedIDField:
 			for ok := s.Object(); ok; ok = s.NextKey() {
 				e.localID = string(s.Key()) == "local"
-				e.id = r.ident()
+				e.id = b.readIdent(s)
 			}
-		case "bp":
+		case bindingPointField:
 			e.enclosed = string(s.Text()) == "e"
-		case "bind_id":
-			e.bindID = r.ident()
-		case "flow_in":
+		case bindIDField:
+			e.bindID = b.readIdent(s)
+		case flowInField:
 			e.flowIn = s.Bool()
-		case "flow_out":
+		case flowOutField:
 			e.flowOut = s.Bool()
-		case "args":
-			r.readArgs()
+		case argsField:
+			b.readArgs(s)
 		default:
 			s.Skip()
 		}
+	}
+	e.argsEnd, e.hasPending = len(b.args), b.strings.missed
+	if s.Err() != nil {
+		b.records = b.records[:len(b.records)-1]
 	}
 }
 
@@ -88,76 +138,71 @@ func firstByte(text []byte) byte {
 	return text[0]
 }
 
-// nanoseconds parses microseconds. It keeps to integers, since a float64 cannot
-// hold Unix time to the nanosecond.
-func nanoseconds(text []byte) (ns int64, ok bool) {
-	const maxDigits = 16
-	digits, negative := bytes.CutPrefix(text, []byte("-"))
-	whole, fraction, _ := bytes.Cut(digits, []byte("."))
-	if slices.ContainsFunc(digits, func(c byte) bool { return c|0x20 == 'e' }) {
-		exact, ok := new(big.Float).SetPrec(128).SetString(string(text))
-		if !ok || exact.MantExp(nil) > 53 {
-			return 0, false
-		}
-		return nanoseconds(exact.Append(nil, 'f', 3))
+func (b *batch) readIdent(s *jsonscan.Scanner) ident {
+	if n, ok := s.PlainInt(); ok {
+		return ident{number: n, given: true}
 	}
-	if len(whole) == 0 || len(whole) > maxDigits {
-		return 0, false
+	text := s.Text()
+	if n, ok := jsonscan.ParseInt(text); ok {
+		return ident{number: n, given: true}
 	}
-	var rounded uint64
-	for i := range len(whole) + 4 {
-		digit := byte('0')
-		if i < len(whole) {
-			digit = whole[i]
-		} else if i-len(whole) < len(fraction) {
-			digit = fraction[i-len(whole)]
-		}
-		if digit-'0' > 9 {
-			return 0, false
-		}
-		if i < len(whole)+3 {
-			rounded = rounded*10 + uint64(digit-'0')
-		} else if digit >= '5' {
-			rounded++
-		}
-	}
-	if negative {
-		return -int64(rounded), rounded <= math.MaxInt64/2
-	}
-	return int64(rounded), rounded <= math.MaxInt64/2
+	return ident{text: b.strings.id(text), given: len(text) > 0}
 }
 
-func (r *reader) readArgs() {
-	s := r.s
+func (b *batch) readArgs(s *jsonscan.Scanner) {
 	if s.Peek() != '{' {
 		s.Skip()
 		return
 	}
-	for ok := s.Object(); ok; ok = s.NextKey() {
-		key := r.InternBytes(s.Key())
+	for m := b.argsLayout.First(s); m != nil; m = b.argsLayout.Next(s, m) {
+		key := event.StringID(m.Tag)
+		if key == 0 {
+			key = b.strings.id([]byte(m.Key))
+			if !isPending(key) {
+				m.Tag = uint32(key)
+			}
+		}
 		switch s.Peek() {
 		case '"':
-			r.String(key, s.Text())
+			b.strings.addArg(&b.args, key, s.Text())
 		case '{', '[', 'n':
-			r.nested = s.AppendValue(r.nested[:0])
-			rebuild.AddNested(&r.Args, key, r.nested)
+			b.scratch = s.AppendValue(b.scratch[:0])
+			rebuild.AddNested(&b.args, key, b.scratch)
 		case 't', 'f':
-			r.Args.Bool(key, s.Bool())
+			b.args.Bool(key, s.Bool())
 		default:
-			r.addNumber(key, s.Text())
+			b.readNumber(s, key)
 		}
 	}
 }
 
-func (r *reader) addNumber(key event.StringID, text []byte) {
-	if n, ok := jsonscan.ParseInt(text); ok && !bytes.ContainsAny(text, ".eE") {
-		if n < 0 && text[0] != '-' {
-			r.Args.Uint(key, uint64(n))
-		} else {
-			r.Args.Int(key, n)
-		}
-		return
+func (b *batch) readNumber(s *jsonscan.Scanner, key event.StringID) {
+	digits, decimals, isPlain := s.PlainDecimal()
+	switch {
+	case !isPlain:
+		b.addNumber(key, s.Text())
+	case decimals == 0 && int64(digits) >= 0:
+		b.args.Int(key, int64(digits))
+	case decimals == 0:
+		b.args.Uint(key, digits)
+	case digits < 1<<53: // both numbers are exact, so their quotient is rounded just once
+		b.args.Float(key, float64(digits)/float64(jsonscan.PowersOfTen[decimals]))
+	default:
+		b.scratch = append(strconv.AppendUint(b.scratch[:0], digits, 10), 'e')
+		b.scratch = strconv.AppendInt(b.scratch, int64(-decimals), 10)
+		b.addNumber(key, b.scratch)
 	}
-	v, _ := strconv.ParseFloat(string(text), 64)
-	r.Args.Float(key, v)
+}
+
+func (b *batch) addNumber(key event.StringID, text []byte) {
+	n, isInt := jsonscan.ParseInt(text)
+	switch {
+	case !isInt || bytes.ContainsAny(text, ".eE"):
+		v, _ := strconv.ParseFloat(string(text), 64)
+		b.args.Float(key, v)
+	case n < 0 && text[0] != '-':
+		b.args.Uint(key, uint64(n))
+	default:
+		b.args.Int(key, n)
+	}
 }

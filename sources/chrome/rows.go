@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -8,11 +9,16 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
 
-// rows are the file's pids and tids. They may be named before or after their events.
-type rows struct {
-	list   []*rebuild.Row
-	ids    map[rowKey]rebuild.RowID
-	owners map[ident]*rebuild.Owner
+// A rowTable has the file's pids and tids. They may be named before or after their events.
+type rowTable struct {
+	trace    *event.Trace
+	list     []*rebuild.Row
+	ids      map[rowKey]rebuild.RowID
+	owners   map[ident]*rebuild.Owner
+	counters map[counterKey]rebuild.RowID
+
+	// recent spares nearly every record the hashing of a rowKey.
+	recent [64]recentThread
 }
 
 type rowKey struct {
@@ -21,8 +27,25 @@ type rowKey struct {
 	isThread bool
 }
 
-func newRows() *rows {
-	return &rows{ids: map[rowKey]rebuild.RowID{}, owners: map[ident]*rebuild.Owner{}}
+// A counterKey is what makes up the name of a counter's row.
+type counterKey struct {
+	pid, id   ident
+	name, arg event.StringID
+}
+
+type recentThread struct {
+	pid, tid ident
+	row      rebuild.RowID
+	isSet    bool
+}
+
+func newRowTable(t *event.Trace) *rowTable {
+	return &rowTable{
+		trace:    t,
+		ids:      map[rowKey]rebuild.RowID{},
+		owners:   map[ident]*rebuild.Owner{},
+		counters: map[counterKey]rebuild.RowID{},
+	}
 }
 
 func (id ident) label(t *event.Trace) string {
@@ -32,10 +55,10 @@ func (id ident) label(t *event.Trace) string {
 	return strconv.FormatInt(id.number, 10)
 }
 
-func (rs *rows) owner(t *event.Trace, pid ident) *rebuild.Owner {
+func (rs *rowTable) owner(pid ident) *rebuild.Owner {
 	o := rs.owners[pid]
 	if o == nil {
-		o = &rebuild.Owner{PID: pid.number, Name: t.Strings[pid.text]}
+		o = &rebuild.Owner{PID: pid.number, Name: rs.trace.Strings[pid.text]}
 		// PyTorch keeps its own bookkeeping under these.
 		if o.Name == "Spans" || o.Name == "Traces" || pid.text == 0 && !pid.given {
 			o.PID = -1
@@ -45,43 +68,68 @@ func (rs *rows) owner(t *event.Trace, pid ident) *rebuild.Owner {
 	return o
 }
 
-func (rs *rows) get(t *event.Trace, key rowKey) rebuild.RowID {
+func (rs *rowTable) get(key rowKey) rebuild.RowID {
 	id, ok := rs.ids[key]
 	if !ok {
 		id = rebuild.RowID(len(rs.list))
 		rs.ids[key] = id
 		rs.list = append(rs.list, &rebuild.Row{
-			Owner: rs.owner(t, key.pid), Name: t.Strings[key.name+key.tid.text], IsThread: key.isThread && key.tid.text == 0, TID: key.tid.number,
+			Owner:    rs.owner(key.pid),
+			Name:     rs.trace.Strings[cmp.Or(key.name, key.tid.text)],
+			IsThread: key.isThread && key.tid.text == 0,
+			TID:      key.tid.number,
 		})
 	}
 	return id
 }
 
-func (rs *rows) thread(t *event.Trace, pid, tid ident) rebuild.RowID {
-	return rs.get(t, rowKey{pid: pid, tid: tid, isThread: true})
+func (rs *rowTable) thread(pid, tid ident) rebuild.RowID {
+	recent := &rs.recent[uint64(7*pid.number+tid.number+int64(tid.text))%uint64(len(rs.recent))]
+	if !recent.isSet || recent.pid != pid || recent.tid != tid {
+		*recent = recentThread{pid: pid, tid: tid, row: rs.get(rowKey{pid: pid, tid: tid, isThread: true}), isSet: true}
+	}
+	return recent.row
 }
 
-func (rs *rows) named(t *event.Trace, pid ident, name string) rebuild.RowID {
-	return rs.get(t, rowKey{pid: pid, name: t.Intern(name)})
+func (rs *rowTable) named(pid ident, name event.StringID) rebuild.RowID {
+	return rs.get(rowKey{pid: pid, name: name})
+}
+
+func (rs *rowTable) counter(key counterKey) rebuild.RowID {
+	id, ok := rs.counters[key]
+	if !ok {
+		title := rs.trace.Strings[key.name]
+		if key.id.given {
+			title += " " + key.id.label(rs.trace)
+		}
+		if arg := rs.trace.Strings[key.arg]; arg != "value" {
+			title += " " + arg
+		}
+		id = rs.named(key.pid, rs.trace.Intern(title))
+		rs.counters[key] = id
+	}
+	return id
 }
 
 // metadata names a process or a thread. Our own files also say which pids are
 // hardware and which tids are lanes.
-func (r *reader) metadata(e *record) {
+func (r *reader) metadata(e *record, args event.Args) {
 	row := func(tid ident) *rebuild.Row {
-		id := r.rows.thread(r.Trace, e.pid, tid)
+		id := r.rows.thread(e.pid, tid)
 		return r.rows.list[id]
 	}
-	owner := r.rows.owner(r.Trace, e.pid)
-	r.eachArg(func(key, value string) {
+	owner := r.rows.owner(e.pid)
+	for arg := (event.Arg{}); len(args) > 0; {
+		args = args.Next(&arg)
+		value := r.argText(&arg)
 		n, _ := strconv.ParseInt(value, 10, 64)
-		switch r.Strings[e.name] + "." + key {
+		switch r.Strings[e.name] + "." + r.Strings[arg.Key] {
 		case "process_name.name":
 			owner.Name = value
 		case "process_name.group":
 			owner.Group = value
 		case "process_name.groupOf":
-			owner.Of = r.rows.owner(r.Trace, ident{number: n, given: true})
+			owner.Of = r.rows.owner(ident{number: n, given: true})
 		case "process_labels.labels":
 			if strings.HasPrefix(value, "GPU ") {
 				owner.Group = value
@@ -93,5 +141,5 @@ func (r *reader) metadata(e *record) {
 		case "thread_name.thread":
 			row(e.tid).IsThread = n != 0
 		}
-	})
+	}
 }

@@ -1,33 +1,25 @@
 // Package perfetto reads the track events of Perfetto traces: those of rocprofv3,
 // of the ROCm Systems Profiler, our own and any other. Programs reach it through
 // sources.Open.
+//
+// A trace is cut into chunks of packets, which are decoded on all cores. Interned
+// strings, defaults and clocks depend on the packets before, so they are resolved in order.
 package perfetto
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"io"
-	"math"
-	"slices"
 
-	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/fault"
-	"github.com/traceconvert/trace-convert/internal/human"
+	"github.com/traceconvert/trace-convert/internal/memo"
+	"github.com/traceconvert/trace-convert/internal/parallel"
+	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/internal/wire"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
-)
-
-const (
-	packetTag = wire.Packet<<3 | byte(protowire.BytesType)
-	maxPacket = 64 << 20
 )
 
 // readTrace emits the events of a trace.
@@ -40,75 +32,87 @@ func readTrace(f *input.File, rec *event.Recorder) error {
 		return err
 	}
 	defer file.Close()
-	r := &reader{Recorder: rec, timeline: rebuild.New(rec, f.Budget), sequences: map[uint64]*sequence{}, ours: isOurs(f.Head)}
+	r := newReader(rec, f.Budget, isOurs(f.Head))
 	defer r.timeline.Close()
-	r.progress = func() error { return rec.Progress(file.Position()) }
-	if err := f.Broken(rec.Input, r.readPackets(file, 0)); err != nil {
+	r.position = file.Position
+	if err := f.Broken(rec.Input, r.readPackets(file)); err != nil {
 		return err
 	}
-	if r.timeline.Forget(); r.hasBegun {
-		rec.Input.Lose("slices whose end is cut off", 1)
-	}
-	return r.timeline.Emit(r.tracks.rows(r.ours))
+	return r.emit()
 }
 
+// A reader takes the decoded packets of one trace, in order.
 type reader struct {
-	packed, unpacked int64 // the sizes of the compressed packets so far
 	*event.Recorder
 	timeline  *rebuild.Timeline
 	ours      bool
-	progress  func() error
-	sequences map[uint64]*sequence
+	chunkSize int
+	position  func() (done, total int64)
+	sequences *memo.Memo[uint64, *sequence]
 	clocks    clocks
 	tracks    tracks
+
+	inner            chunk // of the packets that a packet holds compressed
+	packed, unpacked int64 // the sizes of the compressed packets so far
+
+	flows     []rebuild.Flow // of the event at hand, whose arguments are in the recorder
+	moreItems []item
 	json      []byte
-	// begun is a slice of ours whose end comes next. Its arguments are gathered.
+	// begun is a slice of ours whose end comes next.
 	begun    rebuild.Part
 	hasBegun bool
 }
 
-var errMalformed = errors.New("malformed")
+func newReader(rec *event.Recorder, budget *spill.Budget, ours bool) *reader {
+	r := &reader{
+		Recorder:  rec,
+		timeline:  rebuild.New(rec, budget),
+		ours:      ours,
+		chunkSize: defaultChunkSize,
+		sequences: memo.New(func(uint64) *sequence { return &sequence{} }),
+	}
+	r.timeline.NoPoints = true
+	return r
+}
 
-// readPackets reads a trace, or one that a packet holds compressed.
-func (r *reader) readPackets(from io.Reader, depth int) error {
-	in := bufio.NewReaderSize(from, 64<<10)
-	var packet []byte
-	for n, offset := 0, int64(0); ; n++ {
-		tag, err := in.ReadByte()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil && tag == 0 { // Omnitrace left a NUL between the parts that it joined
-			offset++
-			continue
-		}
-		var size uint64
-		if err == nil {
-			size, err = binary.ReadUvarint(in)
-		}
-		if err == nil && (tag != packetTag || size > maxPacket) {
-			err = errMalformed
-		}
-		if err == nil {
-			packet = slices.Grow(packet[:0], int(size))[:size]
-			_, err = io.ReadFull(in, packet)
-		}
-		if err == nil {
-			err = r.packet(packet, depth)
-		}
-		if err == nil && n%4096 == 0 {
-			err = r.progress()
-		}
-		switch {
-		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-			return fault.Brokenf("the Perfetto trace is cut short in the packet at byte %s", human.Count(offset))
-		case errors.Is(err, errMalformed):
-			return fault.Brokenf("the Perfetto trace is damaged in the packet at byte %s", human.Count(offset))
-		case err != nil:
+func (r *reader) emit() error {
+	if r.hasBegun {
+		r.Input.Lose("slices whose end is cut off", 1)
+	}
+	return r.timeline.Emit(r.tracks.rows(r.ours))
+}
+
+func (r *reader) readPackets(from io.Reader) error {
+	chunks := parallel.NewOrdered((*chunk).decode, r.takeChunk)
+	defer chunks.Close()
+	s := splitter{from: from, chunkSize: r.chunkSize}
+	for more := true; more; {
+		err := chunks.Submit(func(c *chunk) {
+			s.next(c)
+			more = c.end == nil
+		})
+		if err != nil {
 			return err
 		}
-		offset += int64(1 + protowire.SizeBytes(int(size)))
 	}
+	return chunks.Close()
+}
+
+// takeChunk takes the packets of a decoded chunk, and then returns the fault that ends it, if one does.
+func (r *reader) takeChunk(c *chunk) error {
+	for i := range c.packets {
+		switch err := r.takePacket(&c.packets[i], c); {
+		case err == nil:
+		case errors.Is(err, errMalformed):
+			return c.damagedAt(int(c.frames[i].tag))
+		default:
+			return err
+		}
+	}
+	if c.end != nil && !errors.Is(c.end, io.EOF) {
+		return c.end
+	}
+	return r.Progress(r.position())
 }
 
 // unconverted names the packets that hold times and are not track events.
@@ -117,96 +121,62 @@ var unconverted = map[protowire.Number]string{
 	53: "native GPU render stage packets", 66: "samples of perf",
 }
 
-// A packet is the fields that must all be known before any is used.
-type packet struct {
-	time, clock, sequence, flags                          uint64
-	timed                                                 bool
-	event, descriptor, interned, defaults, snapshot, more []byte
-	isZstd                                                bool
+// packetState is the rarer fields of a packet, which must all be known before any is used.
+type packetState struct {
+	descriptor, interned, defaults, snapshot, compressed []byte
+	isZstd                                               bool
 }
 
-func (r *reader) packet(data []byte, depth int) error {
-	var p packet
-	m := message{rest: data}
-	for m.next() {
-		switch m.field {
-		case wire.Timestamp:
-			p.time, p.timed = m.value, true
-		case wire.ClockID:
-			p.clock = m.value
-		case wire.SequenceID:
-			p.sequence = m.value
-		case wire.SequenceFlags, wire.StateCleared:
-			p.flags |= m.value
-		case wire.TrackEvent:
-			p.event = m.bytes
+func (r *reader) decodeState(data []byte) (state packetState) {
+	for m := (message{data: data}); m.next(); {
+		switch m.number {
 		case wire.TrackDescriptor:
-			p.descriptor = m.bytes
+			state.descriptor = m.bytes
 		case wire.InternedData:
-			p.interned = m.bytes
+			state.interned = m.bytes
 		case wire.Defaults:
-			p.defaults = m.bytes
+			state.defaults = m.bytes
 		case wire.ClockSnapshot:
-			p.snapshot = m.bytes
+			state.snapshot = m.bytes
 		case wire.Compressed, wire.ZstdCompressed:
-			p.more, p.isZstd = m.bytes, m.field == wire.ZstdCompressed
+			state.compressed, state.isZstd = m.bytes, m.number == wire.ZstdCompressed
+		case wire.Timestamp, wire.SequenceID, wire.SequenceFlags, wire.TrackEvent:
 		default:
-			if what, ok := unconverted[m.field]; ok {
+			if what, ok := unconverted[m.number]; ok {
 				r.Input.Lose(what, 1)
 			}
 		}
 	}
-	if m.malformed || p.more != nil && depth > 0 {
-		return errMalformed
-	}
-	if p.more != nil {
-		return r.decompress(&p)
-	}
-	s := r.sequence(&p)
-	if err := cmp.Or(s.update(r.Trace, &p), r.snapshot(s, p.snapshot), r.tracks.describe(p.descriptor)); err != nil {
-		return err
-	}
-	time, known := r.clocks.convert(s, &p)
-	switch {
-	case p.event == nil:
-		return nil
-	case !known:
-		r.Input.Lose("track events with no timestamp or an unknown clock", 1)
-		return nil
-	case time < 0 && p.time > math.MaxInt64:
-		// A writer subtracted from an unsigned time. Such a sample would become the origin.
-		r.Input.Lose("track events with a timestamp that has wrapped", 1)
-		return nil
-	}
-	return r.event(s, time, p.event)
+	return state
 }
 
-func (r *reader) decompress(p *packet) error {
-	// Perfetto's writers keep these under half a megabyte.
-	var content []byte
-	var z io.ReadCloser
-	var err error
-	if p.isZstd {
-		var d *zstd.Decoder
-		if d, err = zstd.NewReader(bytes.NewReader(p.more), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxPacket)); err == nil {
-			z = d.IOReadCloser()
-		}
-	} else {
-		z, err = zlib.NewReader(bytes.NewReader(p.more))
-	}
-	if err == nil {
-		defer z.Close()
-		content, err = io.ReadAll(io.LimitReader(z, maxPacket+1))
-	}
-	if err != nil || len(content) > maxPacket {
+func (r *reader) takePacket(p *packet, c *chunk) error {
+	if p.malformed {
 		return errMalformed
 	}
-	r.packed, r.unpacked = r.packed+int64(len(p.more)), r.unpacked+int64(len(content))
-	if err := input.CheckExpansion(r.packed, r.unpacked); err != nil {
-		return err
+	s := r.sequences.Get(p.sequence)
+	if p.flags&wire.ClearsState != 0 {
+		s.clear()
 	}
-	if err = r.readPackets(bytes.NewReader(content), 1); fault.IsBroken(err) {
-		return errMalformed // its position means nothing in the file
+	if p.state != nil {
+		state := r.decodeState(p.state)
+		switch {
+		case state.compressed != nil && c == &r.inner:
+			return errMalformed
+		case state.compressed != nil:
+			return r.takeCompressed(&state)
+		}
+		if err := cmp.Or(s.update(r.Trace, &state), r.snapshot(s, state.snapshot), r.tracks.describe(state.descriptor)); err != nil {
+			return err
+		}
 	}
-	return err
+	time, problem := r.clocks.convert(s, p)
+	switch {
+	case !p.hasEvent:
+		return nil
+	case problem != "":
+		r.Input.Lose(problem, 1)
+		return nil
+	}
+	return r.takeEvent(s, time, &p.event, c.items)
 }

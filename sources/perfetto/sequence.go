@@ -12,24 +12,46 @@ import (
 
 // A sequence is the state that one writer's packets share.
 type sequence struct {
-	categories, names, keys, values map[uint64]event.StringID
+	categories, names, keys, values internTable
 	clock, track                    uint64 // the defaults
 	clocks                          clocks // those private to it
 }
 
-func (r *reader) sequence(p *packet) *sequence {
-	s := r.sequences[p.sequence]
-	if s == nil || p.flags&wire.ClearsState != 0 {
-		fresh := &sequence{
-			categories: map[uint64]event.StringID{}, names: map[uint64]event.StringID{},
-			keys: map[uint64]event.StringID{}, values: map[uint64]event.StringID{},
+// clear forgets all but the clocks.
+func (s *sequence) clear() { *s = sequence{clocks: s.clocks} }
+
+// An internTable has a sequence's strings by their iids.
+type internTable struct {
+	dense  []internedString // those that count up from near 0, as most writers' do
+	sparse map[uint64]event.StringID
+}
+
+type internedString struct {
+	id      event.StringID
+	defined bool
+}
+
+func (t *internTable) set(iid uint64, id event.StringID) {
+	const maxGap = 64
+	if iid >= uint64(len(t.dense))+maxGap {
+		if t.sparse == nil {
+			t.sparse = map[uint64]event.StringID{}
 		}
-		if s != nil {
-			fresh.clocks = s.clocks
-		}
-		s, r.sequences[p.sequence] = fresh, fresh
+		t.sparse[iid] = id
+		return
 	}
-	return s
+	for iid >= uint64(len(t.dense)) {
+		t.dense = append(t.dense, internedString{})
+	}
+	t.dense[iid] = internedString{id: id, defined: true}
+}
+
+func (t *internTable) get(iid uint64) (id event.StringID, ok bool) {
+	if iid < uint64(len(t.dense)) && t.dense[iid].defined {
+		return t.dense[iid].id, true
+	}
+	id, ok = t.sparse[iid]
+	return id, ok
 }
 
 // decode reads one of the messages that are too rare to be worth reading by hand.
@@ -40,7 +62,7 @@ func decode(data []byte, into proto.Message) error {
 	return nil
 }
 
-func (s *sequence) update(t *event.Trace, p *packet) error {
+func (s *sequence) update(t *event.Trace, p *packetState) error {
 	if p.defaults != nil {
 		var d pb.TracePacketDefaults
 		if err := decode(p.defaults, &d); err != nil {
@@ -53,15 +75,15 @@ func (s *sequence) update(t *event.Trace, p *packet) error {
 	}
 	var data pb.InternedData
 	err := decode(p.interned, &data)
-	define := func(table map[uint64]event.StringID, entries []*pb.InternedString) {
+	define := func(table *internTable, entries []*pb.InternedString) {
 		for _, e := range entries {
-			table[e.GetIid()] = t.InternBytes(e.Text)
+			table.set(e.GetIid(), t.InternBytes(e.Text))
 		}
 	}
-	define(s.categories, data.EventCategories)
-	define(s.names, data.EventNames)
-	define(s.keys, data.DebugAnnotationNames)
-	define(s.values, data.DebugAnnotationStringValues)
+	define(&s.categories, data.EventCategories)
+	define(&s.names, data.EventNames)
+	define(&s.keys, data.DebugAnnotationNames)
+	define(&s.values, data.DebugAnnotationStringValues)
 	return err
 }
 
@@ -109,7 +131,7 @@ func (r *reader) snapshot(s *sequence, data []byte) error {
 		if *table == nil {
 			*table = clocks{}
 		}
-		(*table)[id] = &clock{now - reading*unit, unit, c.GetIsIncremental(), reading}
+		(*table)[id] = &clock{offset: now - reading*unit, unit: unit, incremental: c.GetIsIncremental(), last: reading}
 		if r.ours && id != wire.BootClock { // we count from 0, and state the origin this way
 			r.timeline.Offset, r.Input.Clock = reading-now, map[uint64]event.Clock{wire.UnixClock: event.UnixClock}[id]
 		}
@@ -117,21 +139,33 @@ func (r *reader) snapshot(s *sequence, data []byte) error {
 	return err
 }
 
-// convert returns a packet's time. It must see every packet, as a clock may count
-// from the packet before.
-func (cs clocks) convert(s *sequence, p *packet) (time int64, known bool) {
-	id := cmp.Or(p.clock, s.clock, wire.BootClock)
-	if id == wire.BootClock || !p.timed {
-		return int64(p.time), p.timed
+// The reasons why a packet has no time.
+const (
+	untimed = "track events with no timestamp or an unknown clock"
+	// A writer subtracted from an unsigned time. Such an event would become the origin.
+	wrapped = "track events with a timestamp that has wrapped"
+)
+
+// convert returns a packet's time, or else why it has none. It must see every packet,
+// as a clock may count from the packet before.
+func (cs clocks) convert(s *sequence, p *packet) (time int64, problem string) {
+	c := &clock{unit: 1}
+	if id := cmp.Or(p.clock, s.clock, wire.BootClock); id != wire.BootClock {
+		c = s.clocks[id]
+		if c == nil {
+			c = cs[id]
+		}
 	}
-	c := cmp.Or(s.clocks[id], cs[id])
-	if c == nil {
-		return 0, false
+	if c == nil || !p.timed {
+		return 0, untimed
 	}
 	reading := int64(p.time)
 	if c.incremental {
 		c.last += reading
 		reading = c.last
 	}
-	return reading*c.unit + c.offset, true
+	if reading < 0 {
+		return 0, wrapped
+	}
+	return reading*c.unit + c.offset, ""
 }

@@ -16,6 +16,9 @@ import (
 type tracks struct {
 	byUUID map[uint64]*track
 	list   []*track
+	// last spares the end of a slice a look-up.
+	last     *track
+	lastUUID uint64
 }
 
 type track struct {
@@ -25,6 +28,9 @@ type track struct {
 }
 
 func (ts *tracks) get(uuid uint64) *track {
+	if ts.last != nil && uuid == ts.lastUUID {
+		return ts.last
+	}
 	t := ts.byUUID[uuid]
 	if t == nil {
 		if ts.byUUID == nil {
@@ -33,6 +39,7 @@ func (ts *tracks) get(uuid uint64) *track {
 		t = &track{TrackDescriptor: &pb.TrackDescriptor{}, id: rebuild.RowID(len(ts.list))}
 		ts.byUUID[uuid], ts.list = t, append(ts.list, t)
 	}
+	ts.last, ts.lastUUID = t, uuid
 	return t
 }
 
@@ -46,6 +53,16 @@ func (ts *tracks) describe(data []byte) error {
 	return err
 }
 
+// counterValue returns what a sample on the track stands for.
+func (t *track) counterValue(sample float64) float64 {
+	value := sample * float64(cmp.Or(t.GetCounter().GetUnitMultiplier(), 1))
+	if !t.GetCounter().GetIsIncremental() {
+		return value
+	}
+	t.sum += value
+	return t.sum
+}
+
 func (t *track) name() string {
 	return cmp.Or(t.GetThread().GetThreadName(), t.GetName(), t.GetStaticName())
 }
@@ -54,7 +71,8 @@ func (t *track) name() string {
 func (ts *tracks) ancestors(t *track) (list []*track) {
 	const maxDepth = 32 // the tree could be a loop
 	for t.GetParentUuid() != 0 && len(list) < maxDepth {
-		if t = ts.byUUID[t.GetParentUuid()]; t == nil {
+		t = ts.byUUID[t.GetParentUuid()]
+		if t == nil {
 			break
 		}
 		list = append(list, t)
@@ -85,7 +103,8 @@ func (ts *tracks) rows(ours bool) []*rebuild.Row {
 			row.TID = int64(uint32(row.TID))
 		}
 		if p := t.Process; p != nil && (p.GetProcessName() != "" || len(p.Cmdline) > 0) {
-			if row.Owner.Name = p.GetProcessName(); row.Owner.Name == "" {
+			row.Owner.Name = p.GetProcessName()
+			if row.Owner.Name == "" {
 				row.Owner.Name = p.Cmdline[0]
 			}
 			if !ours {

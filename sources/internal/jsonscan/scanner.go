@@ -121,16 +121,22 @@ func (s *Scanner) Peek() byte {
 }
 
 func (s *Scanner) skipSpace() byte {
-	for ; s.pos < len(s.buf) || s.more(); s.pos++ {
-		switch c := s.buf[s.pos]; c {
-		case '\n':
-			s.lines++
-		case ' ', '\t', '\r':
-		default:
-			return c
+	for {
+		for i, c := range s.buf[s.pos:] {
+			switch c {
+			case '\n':
+				s.lines++
+			case ' ', '\t', '\r':
+			default:
+				s.pos += i
+				return c
+			}
+		}
+		s.pos = len(s.buf)
+		if !s.more() {
+			return 0
 		}
 	}
-	return 0
 }
 
 // AtEnd reports whether only white space is left.
@@ -229,7 +235,8 @@ func (s *Scanner) nextKey() bool {
 	s.key = s.quoted()
 	if s.pos == len(s.buf) || s.buf[s.pos] != ':' {
 		s.decoded = append(s.decoded[:0], s.key...) // looking further may move the buffer
-		if s.key = s.decoded; s.Peek() != ':' {
+		s.key = s.decoded
+		if s.Peek() != ':' {
 			s.Expected("a colon")
 			return false
 		}
@@ -243,7 +250,7 @@ func (s *Scanner) Key() []byte { return s.key }
 
 // Skip passes over a value.
 func (s *Scanner) Skip() {
-	if _, ok := s.plainInt(); ok {
+	if _, ok := s.PlainInt(); ok {
 		return
 	}
 	switch s.Peek() {

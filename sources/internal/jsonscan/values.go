@@ -2,48 +2,12 @@ package jsonscan
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
-
-// plainString returns the length, with its quotes, of the string that text begins with. It
-// returns 0 if there is none, or it has an escape, or ends in the last few bytes. It tests
-// eight bytes at a time, since most strings are too short to repay a call of bytes.IndexByte.
-func plainString(text []byte) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for n := 1; n+8 <= len(text) && text[0] == '"'; n += 8 {
-		word := binary.LittleEndian.Uint64(text[n:])
-		quotes, escapes := word^ones*'"', word^ones*'\\'
-		if found := ((quotes-ones)&^quotes | (escapes-ones)&^escapes) & tops; found != 0 {
-			if n += bits.TrailingZeros64(found) / 8; text[n] == '"' {
-				return n + 1
-			}
-			break
-		}
-	}
-	return 0
-}
-
-// plainInt reads digits that end an element or a member, as nearly every value is.
-func (s *Scanner) plainInt() (v int64, ok bool) {
-	const maxDigits = 19 // these fit a uint64
-	rest := s.buf[s.pos:]
-	for n, c := range rest[:min(len(rest), maxDigits+1)] {
-		if c-'0' > 9 {
-			if ok = n > 0 && (c == ',' || c == '}' || c == ']'); ok {
-				s.pos += n
-			}
-			return v, ok
-		}
-		v = v*10 + int64(c-'0')
-	}
-	return 0, false
-}
 
 // quoted reads the string at the position.
 func (s *Scanner) quoted() []byte {
@@ -80,7 +44,8 @@ func (s *Scanner) unescape(text []byte) []byte {
 	out := s.decoded[:0]
 	for {
 		plain, rest, found := bytes.Cut(text, []byte{'\\'})
-		if out = append(out, plain...); !found {
+		out = append(out, plain...)
+		if !found {
 			s.decoded = out
 			return out
 		}
@@ -107,14 +72,12 @@ func codeUnit(text []byte) (rune, bool) {
 	return rune(v), err == nil
 }
 
-func inWord(c byte) bool { return c-'0' < 10 || c|0x20-'a' < 26 || c == '-' || c == '.' || c == '+' }
-
 // word reads a number, true, false or null.
 func (s *Scanner) word() []byte {
 	n, digits := 0, true
 	for {
 		rest := s.buf[s.pos:]
-		for ; n < len(rest) && inWord(rest[n]); n++ {
+		for ; n < len(rest) && wordBytes[rest[n]]; n++ {
 			digits = digits && rest[n]-'0' < 10
 		}
 		if n < len(rest) || !s.more() {
@@ -160,11 +123,13 @@ func isNumber(text []byte) bool {
 		}
 		return found
 	}
-	if skip('-', '-'); len(text) > 1 && text[0] == '0' && text[1]-'0' < 10 || !digits() || skip('.', '.') && !digits() {
+	skip('-', '-')
+	if len(text) > 1 && text[0] == '0' && text[1]-'0' < 10 || !digits() || skip('.', '.') && !digits() {
 		return false
 	}
 	if skip('e', 'E') {
-		if skip('+', '-'); !digits() {
+		skip('+', '-')
+		if !digits() {
 			return false
 		}
 	}
@@ -199,9 +164,9 @@ func (s *Scanner) Bool() bool {
 // Int reads an integer. One above the range of int64 wraps, so that a uint64
 // survives. It may stand in quotes, also in hexadecimal. null is 0.
 func (s *Scanner) Int() int64 {
-	v, ok := s.plainInt()
+	v, ok := s.PlainInt()
 	if !ok && s.skipSpace() != 0 {
-		v, ok = s.plainInt()
+		v, ok = s.PlainInt()
 	}
 	if ok {
 		return v
@@ -221,9 +186,8 @@ func (s *Scanner) Int() int64 {
 // ParseInt parses an integer as Int does. It takes a fraction or an exponent
 // only if the value is whole and cannot have been rounded.
 func ParseInt(text []byte) (v int64, ok bool) {
-	const maxPlainDigits = 19 // these fit a uint64
 	for i, c := range text {
-		if c-'0' > 9 || i == maxPlainDigits {
+		if c-'0' > 9 || i == maxDigits {
 			return parseRareInt(string(text))
 		}
 		v = v*10 + int64(c-'0')
@@ -271,6 +235,11 @@ func (s *Scanner) AppendValue(b []byte) []byte {
 		}
 		return append(bytes.TrimSuffix(b, []byte{','}), '}')
 	case '[':
+		var isPlain bool
+		b, isPlain = s.appendPlainArray(b)
+		if isPlain {
+			return b
+		}
 		b = append(b, '[')
 		for ok := s.Array(); ok; ok = s.NextItem() {
 			b = append(s.AppendValue(b), ',')
@@ -289,8 +258,12 @@ func (s *Scanner) AppendValue(b []byte) []byte {
 // AppendString appends any bytes as a valid JSON string.
 func AppendString(b, text []byte) []byte {
 	const hex = "0123456789abcdef"
-	b = append(b, '"')
-	for _, r := range string(text) {
+	plain := 0
+	for plain < len(text) && plainBytes[text[plain]] {
+		plain++
+	}
+	b = append(append(b, '"'), text[:plain]...)
+	for _, r := range string(text[plain:]) {
 		switch {
 		case r == '"' || r == '\\':
 			b = append(b, '\\', byte(r))

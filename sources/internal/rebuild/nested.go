@@ -9,18 +9,28 @@ import (
 
 // AddNested appends an argument that is compact JSON. Three integers are a triple.
 func AddNested(args *event.Args, key event.StringID, json []byte) {
-	var v [3]int64
-	rest, ok := bytes.CutPrefix(json, []byte("["))
-	for i, end := range []byte(",,]") {
-		var digits []byte
-		if digits, rest, _ = bytes.Cut(rest, []byte{end}); ok {
-			v[i], ok = jsonscan.ParseInt(digits)
-			ok = ok && v[i] >= 0
-		}
-	}
-	if ok && len(rest) == 0 {
+	if v, ok := parseTriple(json); ok {
 		args.Triple(key, v[0], v[1], v[2])
 	} else {
 		args.JSON(key, json)
 	}
+}
+
+func parseTriple(json []byte) (v [3]int64, ok bool) {
+	if len(json) < len("[1,1,1]") || json[0] != '[' || json[1] == '[' || json[1] == '"' {
+		return v, false
+	}
+	rest := json[1:]
+	for i, delimiter := range []byte(",,]") {
+		end := bytes.IndexByte(rest, delimiter)
+		if end < 0 {
+			return v, false
+		}
+		v[i], ok = jsonscan.ParseInt(rest[:end])
+		if !ok || v[i] < 0 {
+			return v, false
+		}
+		rest = rest[end+1:]
+	}
+	return v, len(rest) == 0
 }

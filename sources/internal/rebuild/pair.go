@@ -5,17 +5,39 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
-// A slice is a part that may still get an end, arguments or points.
-type slice struct {
-	Part
-	nth      uint64 // its place in time order
-	args     event.Args
-	points   []timedFlow
-	unclosed bool
+// pairing sweeps over the stubs in time order. It finds the end of each beginning,
+// and the slice of each point.
+type pairing struct {
+	timeline *Timeline
+	classes  *classifier
+	flows    *flowJoin
+	ends     *spill.Sorter[sliceEnd] // by index, with the end's arguments in the tail
+
+	rowStacks   []stack
+	otherStacks map[uint64]*stack
+	spare       []*openSlice
+	unusedArgs  event.Args
 }
 
+// A sliceEnd is the end of the beginning that has this index in the log.
+type sliceEnd struct {
+	index uint64
+	time  int64
+}
+
+// An openSlice is a stub that may still get an end, arguments or points.
+type openSlice struct {
+	storedPart
+	index  uint64     // in the log
+	rank   uint64     // its place in time order
+	args   event.Args // holds Args while the slice is on a stack
+	points []timedFlow
+}
+
+// A timedFlow is a flow and the time at which it touches its slice.
 type timedFlow struct {
 	Flow
 	time int64
@@ -23,141 +45,196 @@ type timedFlow struct {
 
 // A stack is the slices that are open on one row, outermost first.
 type stack struct {
-	begun, complete []*slice
+	begun, complete []*openSlice
 	waiting         []timedFlow // for the next slice
+	hasPoints       bool
 }
 
-// pairing sweeps over the parts in time order.
-type pairing struct {
-	*Timeline
-	meaning *meaning
-	arrows  *arrows
-	stacks  map[uint64]*stack
-	spare   []*slice
-	flows   []Flow
-	nth     uint64
+const unpairedPoints = "points of arrows that have no other end"
+
+func newPairing(t *Timeline, rows int, classes *classifier, flows *flowJoin) *pairing {
+	p := &pairing{
+		timeline:    t,
+		classes:     classes,
+		flows:       flows,
+		ends:        spill.New(t.budget, func(e *sliceEnd) spill.Key { return spill.Key{Hi: e.index} }),
+		rowStacks:   make([]stack, rows),
+		otherStacks: map[uint64]*stack{},
+	}
+	for _, s := range t.series {
+		if s.hasPoints {
+			p.rowStacks[s.row].hasPoints = true
+		}
+	}
+	return p
 }
 
-func newPairing(t *Timeline, m *meaning, a *arrows) *pairing {
-	return &pairing{Timeline: t, meaning: m, arrows: a, stacks: map[uint64]*stack{}}
-}
+func (p *pairing) close() { _ = p.ends.Close() } // Emit has reported its error
 
 func (p *pairing) run() error {
-	for part, tail := p.parts.Next(); part != nil; part, tail = p.parts.Next() {
-		var args event.Args
-		p.flows, args = part.split(tail, p.flows[:0])
-		p.take(part, args)
-		if p.nth++; p.nth%(1<<14) == 0 {
-			if err := p.rec.Progress(0, 0); err != nil {
+	for rank := uint64(0); ; rank++ {
+		key, tail := p.timeline.stubs.Next()
+		if key == nil {
+			break
+		}
+		s, d := p.newSlice(), decoder{data: tail}
+		s.index, s.rank = d.uvarint(), rank
+		s.decode(&d, spill.Unsigned(key.Hi))
+		s.points = s.points[:0]
+		s.attach(s.Flows, s.Time)
+		p.take(s)
+		if rank%progressInterval == 0 {
+			if err := p.timeline.rec.Progress(0, 0); err != nil {
 				return err
 			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(p.stacks)) {
-		st := p.stacks[key]
-		for _, s := range st.begun {
-			s.End, s.unclosed = s.Time, true
-			p.finish(s)
-		}
-		for _, s := range st.complete {
-			p.finish(s)
-		}
-		p.rec.Input.Skip(unpaired, int64(len(st.waiting)))
+	for i := range p.rowStacks {
+		p.finishAll(&p.rowStacks[i])
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.otherStacks)) {
+		p.finishAll(p.otherStacks[key])
 	}
 	return nil
 }
 
-const unpaired = "points of arrows that have no other end"
-
-func (p *pairing) take(part *Part, args event.Args) {
-	if part.Shape == Counter || (part.Shape == Complete || part.Shape == Instant) && !p.hasPoints {
-		p.finish(p.open(part, args))
-		return
+func (p *pairing) newSlice() *openSlice {
+	last := len(p.spare) - 1
+	if last < 0 {
+		return &openSlice{}
 	}
-	st := p.stacks[part.Stack]
-	if st == nil {
-		st = &stack{}
-		p.stacks[part.Stack] = st
-	}
-	// A point at the very end of a slice is still in it.
-	for n := len(st.complete); n > 0 && (st.complete[n-1].End < part.Time || st.complete[n-1].End == part.Time && part.Shape < Point); n-- {
-		p.finish(st.complete[n-1])
-		st.complete = st.complete[:n-1]
-	}
-	switch part.Shape {
-	case End:
-		p.end(st, part, args)
-	case Point, NextPoint:
-		p.point(st, part)
-	default:
-		s := p.open(part, args)
-		s.points, st.waiting = append(s.points, st.waiting...), st.waiting[:0]
-		if part.Shape == Begin {
-			st.begun = append(st.begun, s)
-		} else {
-			st.complete = append(st.complete, s)
-		}
-	}
-	const fewStacks = 1 << 10 // asynchronous slices can have a stack each
-	if len(p.stacks) > fewStacks && len(st.begun)+len(st.complete)+len(st.waiting) == 0 {
-		delete(p.stacks, part.Stack)
-	}
-}
-
-func (p *pairing) open(part *Part, args event.Args) *slice {
-	s := &slice{}
-	if last := len(p.spare) - 1; last >= 0 {
-		s, p.spare = p.spare[last], p.spare[:last]
-	}
-	*s = slice{Part: *part, nth: p.nth, args: append(s.args[:0], args...), points: s.points[:0]}
-	if part.Shape != Complete {
-		s.End = part.Time
-	}
-	p.attach(s, part.Time)
+	s := p.spare[last]
+	p.spare = p.spare[:last]
 	return s
 }
 
-func (p *pairing) attach(s *slice, time int64) {
-	for _, f := range p.flows {
-		s.points = append(s.points, timedFlow{f, time})
+func (p *pairing) release(s *openSlice) { p.spare = append(p.spare, s) }
+
+func (p *pairing) take(s *openSlice) {
+	key := s.Stack
+	if key == 0 {
+		p.takeOn(&p.rowStacks[p.timeline.series[s.series].row], s)
+		return
+	}
+	st := p.otherStacks[key]
+	if st == nil {
+		st = &stack{}
+		p.otherStacks[key] = st
+	}
+	p.takeOn(st, s)
+	const fewStacks = 1 << 10 // asynchronous slices can have a stack each
+	if len(p.otherStacks) > fewStacks && len(st.begun) == 0 {
+		delete(p.otherStacks, key)
 	}
 }
 
-func (p *pairing) end(st *stack, part *Part, args event.Args) {
+func (p *pairing) takeOn(st *stack, s *openSlice) {
+	if s.Shape == Counter || !st.hasPoints && (s.Shape == Complete || s.Shape == Instant) {
+		p.finish(s)
+		return
+	}
+	for n := len(st.complete); n > 0 && st.complete[n-1].endsBefore(&s.Part); n-- {
+		p.finish(st.complete[n-1])
+		st.complete = st.complete[:n-1]
+	}
+	switch s.Shape {
+	case End:
+		p.end(st, s)
+		p.release(s)
+	case Point, NextPoint:
+		p.point(st, s)
+		p.release(s)
+	default:
+		st.push(s)
+	}
+}
+
+// endsBefore reports whether a part lies behind the slice. A point at its very end is still in it.
+func (s *openSlice) endsBefore(p *Part) bool {
+	return s.End < p.Time || s.End == p.Time && !p.Shape.isPoint()
+}
+
+func (s *openSlice) attach(flows []Flow, time int64) {
+	for _, f := range flows {
+		s.points = append(s.points, timedFlow{Flow: f, time: time})
+	}
+}
+
+func (st *stack) push(s *openSlice) {
+	s.args = append(s.args[:0], s.Args...)
+	s.Args = s.args
+	if len(st.waiting) > 0 {
+		s.points = append(s.points, st.waiting...)
+		st.waiting = st.waiting[:0]
+	}
+	if s.Shape == Begin {
+		st.begun = append(st.begun, s)
+	} else {
+		st.complete = append(st.complete, s)
+	}
+}
+
+// innermost returns the open slice that started last, or nil.
+func (st *stack) innermost() (s *openSlice) {
+	if n := len(st.begun); n > 0 {
+		s = st.begun[n-1]
+	}
+	if n := len(st.complete); n > 0 && (s == nil || st.complete[n-1].rank > s.rank) {
+		s = st.complete[n-1]
+	}
+	return s
+}
+
+// close makes a whole slice of a beginning. args are those of both its halves.
+func (p *storedPart) close(end int64, args event.Args) {
+	p.hasKnownArgs = p.hasKnownArgs || len(args) > len(p.Args)
+	p.Shape, p.End, p.Args = Complete, end, args
+}
+
+func (p *pairing) end(st *stack, end *openSlice) {
 	last := len(st.begun) - 1
 	if last < 0 {
-		p.rec.Input.Lose("ends of slices that have no beginning", 1)
+		p.timeline.rec.Input.Lose("ends of slices that have no beginning", 1)
 		return
 	}
 	s := st.begun[last]
-	s.End, s.args, st.begun = part.Time, append(s.args, args...), st.begun[:last]
-	p.attach(s, part.Time)
+	st.begun = st.begun[:last]
+	found, tail := p.ends.Add(len(end.Args))
+	*found = sliceEnd{index: s.index, time: end.Time}
+	copy(tail, end.Args)
+
+	s.args = append(s.args, end.Args...)
+	s.close(end.Time, s.args)
+	s.points = append(s.points, end.points...)
 	p.finish(s)
 }
 
-func (p *pairing) point(st *stack, part *Part) {
-	var innermost *slice
-	for _, open := range [][]*slice{st.begun, st.complete} {
-		if n := len(open); n > 0 && (innermost == nil || open[n-1].nth > innermost.nth) {
-			innermost = open[n-1]
-		}
-	}
-	switch {
-	case innermost != nil && (part.Shape == Point || innermost.Time == part.Time):
-		p.attach(innermost, part.Time)
-	case part.Shape == NextPoint:
-		st.waiting = append(st.waiting, timedFlow{p.flows[0], part.Time})
+func (p *pairing) point(st *stack, point *openSlice) {
+	switch s := st.innermost(); {
+	case s != nil && (point.Shape == Point || s.Time == point.Time):
+		s.points = append(s.points, point.points...)
+	case point.Shape == NextPoint:
+		st.waiting = append(st.waiting, point.points...)
 	default:
-		p.rec.Input.Skip(unpaired, 1)
+		p.timeline.rec.Input.Skip(unpairedPoints, 1)
 	}
 }
 
-func (p *pairing) finish(s *slice) {
-	e := p.meaning.event(s)
-	if len(s.points) > 0 && e.End >= e.Start {
-		p.arrows.hold(s, &e)
-	} else {
-		p.rec.Emit(e)
+// finish hands on the points of a slice that can get no more.
+func (p *pairing) finish(s *openSlice) {
+	if len(s.points) > 0 {
+		p.unusedArgs = p.unusedArgs[:0]
+		e := p.classes.event(&s.storedPart, &p.unusedArgs)
+		if e.End >= e.Start { // or else it is lost when it is emitted
+			p.flows.add(s, &e)
+		}
 	}
-	p.spare = append(p.spare, s)
+	p.release(s)
+}
+
+func (p *pairing) finishAll(st *stack) {
+	for _, s := range slices.Concat(st.begun, st.complete) {
+		p.finish(s)
+	}
+	p.timeline.rec.Input.Skip(unpairedPoints, int64(len(st.waiting)))
 }

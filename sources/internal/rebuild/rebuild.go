@@ -1,9 +1,16 @@
 // Package rebuild makes events of a timeline that was written for a viewer.
 //
 // Chrome JSON and Perfetto files hold parts: beginnings, ends and the points of
-// arrows, in any order, on rows that may be named last. So the parts are sorted by
-// time and paired; a slice's category and arguments then say what it is, and its
-// row where it belongs.
+// arrows, in any order, on rows that may be named last. A slice's category and
+// arguments say what it is, and its row where it belongs.
+//
+//	      ┌─► log, in the file's order ───────────────────────────┐
+//	Add ──┤                        ┌─► ends of slices ────────────┼─► classify, emit
+//	      └─► stubs, by time ─► pair ─► points, by chain ─► join ─┘
+//
+// The log has each slice with its arguments, and is never sorted. Pairing and joining work
+// on stubs, which lack most arguments, and tell the log's slices by their index what they
+// found. So events are emitted in the file's order, which decides between equal times.
 package rebuild
 
 import (
@@ -12,87 +19,106 @@ import (
 	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
-// A Shape says what a part is.
-type Shape uint8
-
-// The shapes.
-const (
-	Begin    Shape = iota
-	End            // of the innermost slice begun on its stack
-	Complete       // a slice with both times
-	Instant
-	Counter
-	// A Point of an arrow belongs to the innermost slice around it on its stack,
-	// and a NextPoint to the next slice to start there.
-	Point
-	NextPoint
-)
-
-// A FlowRole is a slice's place in a chain of arrows.
-type FlowRole uint8
-
-// The roles.
-const (
-	FlowStart FlowRole = iota // starts a chain
-	FlowStep                  // goes on with one, or starts one
-	FlowFan                   // is pointed at, and leaves the chain as it was
-	FlowEnd                   // ends a chain
-)
-
-// A Flow is one slice's part in the chain with its key.
-type Flow struct {
-	Key  uint64
-	Role FlowRole
-}
-
-// A Part is one record of the file.
-type Part struct {
-	Time, End int64
-	// Stack is what pairs a beginning with its end, and ties points to slices.
-	Stack uint64
-	Value float64
-	Row   RowID
-	Name  event.StringID
-	// Category is as the file spells it.
-	Category event.StringID
-	// Refine is added to the two times once points are tied, for a file that
-	// states finer times in its arguments.
-	Refine [2]int16
-	Shape  Shape
-
-	flows uint32 // their number, at the start of the tail
-}
-
 // A Timeline gathers the parts of one file.
 type Timeline struct {
-	rec    *event.Recorder
-	budget *spill.Budget
-	parts  *spill.Sorter[Part]
-	// Flows gathers those of the next part, as the recorder's Args gathers its arguments.
-	Flows []Flow
 	// Offset is added to all times.
 	Offset int64
+	// NoPoints is a promise that no part is a Point or a NextPoint, which saves work.
+	NoPoints bool
 
-	contents  map[rowCategory]bool
+	rec       *event.Recorder
+	budget    *spill.Budget
+	known     knownArgs
+	series    []series
+	seriesIDs *memo.Memo[uint64, seriesID] // by row and category
+
+	log        *partLog
+	stubs      *spill.Sorter[spill.Key] // the tail has the index in the log, and the part
+	needsPairs bool                     // some part is more than a whole slice or a counter
+
+	stubArgs event.Args
+	encoded  []byte
+}
+
+// A series is the parts that have one row and one category.
+type series struct {
+	row       RowID
+	category  event.StringID
+	hasSlices bool
 	hasPoints bool
+
+	// earliest is the first of its events in time, with only the known arguments.
+	earliest      storedPart
+	earliestIndex uint64
+	hasEvents     bool
 }
 
-type rowCategory struct {
-	row      RowID
-	category event.StringID
+func (s *series) noteEvent(p *storedPart, index uint64) {
+	if !s.hasEvents || p.Time < s.earliest.Time {
+		args := append(s.earliest.Args[:0], p.Args...)
+		s.earliest, s.earliestIndex, s.hasEvents = *p, index, true
+		s.earliest.Args, s.earliest.Flows = args, nil
+	}
 }
+
+// A seriesID is an index into a timeline's series.
+type seriesID uint32
 
 // New returns an empty timeline, which must be closed.
 func New(rec *event.Recorder, budget *spill.Budget) *Timeline {
-	return &Timeline{rec: rec, budget: budget, parts: spill.New(budget, partKey), contents: map[rowCategory]bool{}}
+	t := &Timeline{
+		rec:    rec,
+		budget: budget,
+		known:  newKnownArgs(rec.Trace),
+		log:    newPartLog(budget),
+		stubs:  spill.New(budget, func(k *spill.Key) spill.Key { return *k }),
+	}
+	t.seriesIDs = memo.New(func(key uint64) seriesID {
+		t.series = append(t.series, series{row: RowID(key >> 32), category: event.StringID(key)})
+		return seriesID(len(t.series) - 1)
+	})
+	return t
 }
 
-// partKey keeps the file's order for beginnings and ends at one instant, since
+// Add takes a copy of a part.
+func (t *Timeline) Add(part *Part) {
+	p := storedPart{Part: *part, series: t.seriesIDs.Get(uint64(part.Row)<<32 | uint64(part.Category))}
+	switch p.Shape {
+	case Complete, Begin:
+		t.series[p.series].hasSlices = true
+	case Point, NextPoint:
+		t.series[p.series].hasPoints = true
+	}
+	index := t.log.count
+	if p.Shape.isEvent() {
+		t.stubArgs = t.known.appendKnown(t.stubArgs[:0], p.Args)
+		p.hasKnownArgs = len(t.stubArgs) > 0
+		p.Flows = nil
+		t.log.add(&p)
+		p.Args, p.Flows = t.stubArgs, part.Flows
+		t.series[p.series].noteEvent(&p, index)
+	}
+	standsAlone := (p.Shape == Complete || p.Shape == Instant || p.Shape == Counter) && len(p.Flows) == 0
+	t.needsPairs = t.needsPairs || !standsAlone
+	if !standsAlone || p.Shape != Counter && !t.NoPoints { // a point may yet turn up in it
+		t.addStub(&p, index)
+	}
+}
+
+func (t *Timeline) addStub(p *storedPart, index uint64) {
+	t.encoded = p.appendTo(binary.AppendUvarint(t.encoded[:0], index), p.Time)
+	key, tail := t.stubs.Add(len(t.encoded))
+	*key = stubKey(&p.Part)
+	copy(tail, t.encoded)
+}
+
+// stubKey keeps the file's order for beginnings and ends at one instant, since
 // that is what pairs them. Whole slices follow, longest first, and then points.
-func partKey(p *Part) spill.Key {
+func stubKey(p *Part) spill.Key {
 	key := spill.Key{Hi: spill.Signed(p.Time)}
 	switch p.Shape {
 	case Complete:
@@ -103,47 +129,53 @@ func partKey(p *Part) spill.Key {
 	return key
 }
 
-const flowSize = 9
-
-// Add takes a part, with the arguments and flows gathered since the last one.
-func (t *Timeline) Add(p Part) {
-	if p.Shape == Complete || p.Shape == Begin {
-		t.contents[rowCategory{p.Row, p.Category}] = true
-	}
-	t.hasPoints = t.hasPoints || p.Shape >= Point
-	p.flows = uint32(len(t.Flows))
-	slot, tail := t.parts.Add(flowSize*len(t.Flows) + len(t.rec.Args))
-	*slot = p
-	for _, f := range t.Flows {
-		binary.LittleEndian.PutUint64(tail, f.Key)
-		tail[flowSize-1], tail = byte(f.Role), tail[flowSize:]
-	}
-	copy(tail, t.rec.Args)
-	t.Forget()
-}
-
-// Forget discards the arguments and flows that have been gathered.
-func (t *Timeline) Forget() {
-	t.rec.Forget()
-	t.Flows = t.Flows[:0]
-}
-
-// split appends the flows in a part's tail to list, and returns its arguments.
-func (p *Part) split(tail []byte, list []Flow) ([]Flow, event.Args) {
-	for range p.flows {
-		list, tail = append(list, Flow{binary.LittleEndian.Uint64(tail), FlowRole(tail[flowSize-1])}), tail[flowSize:]
-	}
-	return list, tail
-}
+// progressInterval is the number of parts between two checks for cancellation.
+const progressInterval = 1 << 14
 
 // Emit emits the events. rows is indexed by the parts' Row.
 func (t *Timeline) Emit(rows []*Row) error {
-	t.Forget()
-	arrows := newArrows(t.rec, t.budget)
-	defer arrows.close()
-	p := newPairing(t, newMeaning(t, rows), arrows)
-	return cmp.Or(p.run(), t.parts.Close(), arrows.emit())
+	t.rec.Forget()
+	classes := newClassifier(t, rows)
+	flows := newFlowJoin(t.rec, t.budget)
+	defer flows.close()
+	pairs := newPairing(t, len(rows), classes, flows)
+	defer pairs.close()
+
+	if t.needsPairs {
+		if err := pairs.run(); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(t.stubs.Close(), flows.join()); err != nil {
+		return err
+	}
+	return cmp.Or(t.emitLog(classes, pairs, flows), t.log.close(), pairs.ends.Close(), flows.arrows.Close())
+}
+
+// emitLog emits each slice of the log, with the end and the arrows that were found for it.
+func (t *Timeline) emitLog(classes *classifier, pairs *pairing, flows *flowJoin) error {
+	end, endArgs := pairs.ends.Next()
+	arrow, _ := flows.arrows.Next()
+	var p storedPart
+	var allArgs event.Args
+	for index := uint64(0); t.log.next(&p); index++ {
+		if end != nil && end.index == index {
+			allArgs = append(append(allArgs[:0], p.Args...), endArgs...)
+			p.close(end.time, allArgs)
+			end, endArgs = pairs.ends.Next()
+		}
+		for ; arrow != nil && arrow.index == index; arrow, _ = flows.arrows.Next() {
+			t.rec.Arrows = append(t.rec.Arrows, arrow.arrow)
+		}
+		t.rec.Emit(classes.event(&p, &t.rec.Args))
+		if index%progressInterval == 0 {
+			if err := t.rec.Progress(0, 0); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Close frees the timeline.
-func (t *Timeline) Close() { _ = t.parts.Close() } // Emit has reported its error
+func (t *Timeline) Close() { _, _ = t.log.close(), t.stubs.Close() } // Emit has reported their errors

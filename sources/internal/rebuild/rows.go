@@ -136,6 +136,8 @@ func (p *placer) process(o *Owner) event.ProcessID {
 	return id
 }
 
+func (p *placer) processOf(row *Row) event.ProcessID { return p.processes.Get(p.host(row.Owner)) }
+
 func (p *placer) gpu(host *Owner, device int64, model string) event.GroupID {
 	rec := p.recorder
 	id := rec.GPU(p.processes.Get(host), int(device))
@@ -204,7 +206,7 @@ func (p *placer) track(at site) event.TrackID {
 
 func (p *placer) processTrack(row *Row, kind event.Kind) event.TrackID {
 	rec := p.recorder
-	process := p.processes.Get(p.host(row.Owner))
+	process := p.processOf(row)
 	if kind == event.Counter {
 		return rec.ProcessTrack(process, event.CounterTrack, cmp.Or(row.Name, "(unnamed counter)"))
 	}

@@ -1,0 +1,124 @@
+package rebuild
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
+)
+
+// A classifier turns parts into events: it gives them a kind and a track.
+type classifier struct {
+	trace  *event.Trace
+	offset int64
+	known  knownArgs
+	placer *placer
+	series []seriesClass // by seriesID
+}
+
+// A seriesClass is what the events of a series have in common.
+type seriesClass struct {
+	event event.Event // has the kind, the domain and the flags
+	row   RowID
+
+	// The next event's site is nearly always that of the last.
+	lastSite  site
+	lastTrack event.TrackID
+	hasLast   bool
+}
+
+func newClassifier(t *Timeline, rows []*Row) *classifier {
+	c := &classifier{trace: t.rec.Trace, offset: t.Offset, known: t.known, series: make([]seriesClass, len(t.series))}
+	for i, s := range t.series {
+		class, row := &c.series[i], rows[s.row]
+		class.row = s.row
+		if s.category == 0 {
+			class.event = row.uncategorised(c.trace)
+		} else {
+			class.event = gpu.Classify(c.trace, c.trace.Strings[s.category])
+		}
+		if s.hasSlices {
+			row.Owner.hasCalls = row.Owner.hasCalls || class.event.Kind == event.API
+			row.Owner.hasWork = row.Owner.hasWork || class.event.Kind.IsOperation()
+		}
+	}
+	c.placer = newPlacer(t.rec, rows)
+	c.placeEarliest(t.series)
+	return c
+}
+
+// placeEarliest adds the processes and tracks of the series in the order of their first
+// events, which is the order that viewers show them in. In a file with points that is left
+// to the pairing, so that the rows with arrows come before a profiler's own bookkeeping.
+func (c *classifier) placeEarliest(all []series) {
+	var list []*series
+	for i := range all {
+		if all[i].hasPoints {
+			return
+		}
+		if all[i].hasEvents {
+			list = append(list, &all[i])
+		}
+	}
+	slices.SortFunc(list, func(a, b *series) int {
+		x, y := stubKey(&a.earliest.Part), stubKey(&b.earliest.Part)
+		return cmp.Or(cmp.Compare(x.Hi, y.Hi), cmp.Compare(x.Lo, y.Lo), cmp.Compare(a.earliestIndex, b.earliestIndex))
+	})
+	for _, s := range list {
+		if s.earliest.Shape == Begin { // the arguments of its end may yet decide its track
+			c.placer.processOf(c.placer.rows[s.row])
+		} else {
+			c.event(&s.earliest, new(event.Args))
+		}
+	}
+}
+
+// event returns a part's event, and appends its arguments to args. A part that is still
+// a beginning was never closed.
+func (c *classifier) event(p *storedPart, args *event.Args) event.Event {
+	class := &c.series[p.series]
+	e := class.event
+	if p.Shape == Counter {
+		e = event.Event{Kind: event.Counter, Value: p.Value}
+	}
+	e.Name = p.Name
+	e.Start, e.End = c.offset+p.Time+int64(p.Refine[0]), c.offset+p.End+int64(p.Refine[1])
+	if e.Kind == event.Kernel {
+		e.Kind = operationKind(c.trace.Strings[e.Name])
+	}
+	if e.Kind == event.Memcpy || e.Kind == event.Memset {
+		gpu.NoteDetail(c.trace, e.Name)
+	}
+	if p.Shape == Begin {
+		e.Flags |= event.Unclosed
+	} else if e.Kind == event.Range && e.Start == e.End {
+		e.Flags |= event.Mark
+	}
+	at := site{row: class.row, kind: e.Kind, device: unknown, stream: unknown, agent: unknown}
+	if p.hasKnownArgs {
+		c.applyArgs(p.Args, &e, &at, args)
+	} else {
+		*args = append(*args, p.Args...)
+	}
+	if !class.hasLast || at != class.lastSite {
+		class.lastSite, class.lastTrack, class.hasLast = at, c.placer.tracks.Get(at), true
+	}
+	e.Track = class.lastTrack
+	if p.Shape == Counter {
+		e.Name = c.trace.Tracks[e.Track].Name
+	}
+	return e
+}
+
+// operationKind tells copies from kernels in files that have one category for both.
+func operationKind(name string) event.Kind {
+	switch {
+	case strings.HasPrefix(name, "CopyHostTo") || strings.HasPrefix(name, "CopyDeviceTo") || strings.HasPrefix(name, "MEMORY_COPY_"):
+		return event.Memcpy
+	case name == "FillBuffer":
+		return event.Memset
+	}
+	return event.Kernel
+}
