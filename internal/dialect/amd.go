@@ -1,8 +1,12 @@
 package dialect
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/traceconvert/trace-convert/convert/event"
 )
 
 // The arguments of a PC sample that the RCV sink needs.
@@ -34,8 +38,8 @@ const (
 	EndRecordLag   = "end record lag"
 	// CounterIndex is a counter's place among the names of the SQ counters.
 	CounterIndex = "index"
-	// AtStart and AtEnd are the columns of those records past the sixth, and Record is
-	// a hardware event as it was written.
+	// AtStart and AtEnd are the ExtraColumns of those records. Record is a hardware
+	// event as it was written: one JSON value, which sinks copy and don't look into.
 	AtStart = "at start"
 	AtEnd   = "at end"
 	Record  = "record"
@@ -92,3 +96,46 @@ func Number(names []string, word string) int64 {
 
 // ExecMask is an argument that only PC samples have.
 const ExecMask = "exec mask"
+
+// ExtraColumns are the columns of an occupancy record past the sixth. Timelines show
+// them as a list, and only these two methods know how an argument holds it.
+type ExtraColumns []int64
+
+// AppendTo appends the columns as an argument, unless there are none.
+func (c ExtraColumns) AppendTo(args *event.Args, key event.StringID) {
+	if len(c) == 0 {
+		return
+	}
+	text := make([]byte, 0, 64)
+	separator := byte('[')
+	for _, n := range c {
+		text = strconv.AppendInt(append(text, separator), n, 10)
+		separator = ','
+	}
+	args.JSON(key, append(text, ']'))
+}
+
+// Read sets the columns to those of an argument, or to none if args lacks it.
+func (c *ExtraColumns) Read(args event.Args, key event.StringID) error {
+	*c = (*c)[:0]
+	var arg event.Arg
+	if !args.Find(key, &arg) {
+		return nil
+	}
+	if arg.Type != event.JSONArg || json.Unmarshal(arg.Text, c) != nil {
+		return fmt.Errorf("a wave's argument %q or %q is not a list of integers", AtStart, AtEnd)
+	}
+	return nil
+}
+
+// RowsByLine returns the index of the row that each line of a listing stands for. The
+// old layouts repeat lines: the last instruction wins, and a label only if there is none.
+func RowsByLine(code []event.CodeRow) map[int64]int {
+	rows := make(map[int64]int, len(code))
+	for i := range code {
+		if _, taken := rows[code[i].Line]; !taken || !code[i].IsLabel {
+			rows[code[i].Line] = i
+		}
+	}
+	return rows
+}

@@ -84,10 +84,10 @@ func Run(ctx context.Context, library string, trace io.Reader, client Client) er
 	defer answers.Close()
 	defer childAnswers.Close()
 
-	var said lastWords
+	var stderr stderrTail
 	cmd := exec.CommandContext(ctx, program)
 	cmd.Env, cmd.ExtraFiles = append(os.Environ(), hostVariable+"="+library), []*os.File{childRecords, childAnswers}
-	cmd.Stdin, cmd.Stderr = trace, &said
+	cmd.Stdin, cmd.Stderr = trace, &stderr
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot start a process for the decoder: %w", err)
 	}
@@ -96,7 +96,7 @@ func Run(ctx context.Context, library string, trace io.Reader, client Client) er
 		_ = cmd.Process.Kill()
 	}
 	ended := cmd.Wait()
-	return cmp.Or(context.Cause(ctx), err, explain(ended, library, said.line()))
+	return cmp.Or(context.Cause(ctx), err, explain(ended, library, stderr.lastLine()))
 }
 
 // serve ends without an error when the child does, however that was.
@@ -138,16 +138,16 @@ func explain(ended error, library, said string) error {
 	return fault.Brokenf("the decoder %s crashed on the file (%s)", library, strings.TrimSuffix(exit.Error()+": "+said, ": "))
 }
 
-// lastWords keeps the end of what is written to it.
-type lastWords struct{ text []byte }
+// stderrTail keeps the end of what is written to it.
+type stderrTail struct{ text []byte }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *stderrTail) Write(p []byte) (int, error) {
 	w.text = append(w.text, p...)
 	w.text = w.text[max(len(w.text)-1<<10, 0):]
 	return len(p), nil
 }
 
-func (w *lastWords) line() string {
+func (w *stderrTail) lastLine() string {
 	text := bytes.TrimSpace(w.text)
 	return string(text[bytes.LastIndexByte(text, '\n')+1:])
 }

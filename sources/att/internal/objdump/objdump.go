@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/traceconvert/trace-convert/sources/att/internal/rocm"
 )
@@ -80,11 +81,17 @@ func run(ctx context.Context, program, path string) ([]Function, error) {
 	return functions, nil
 }
 
+// The lines of a disassembly.
 var (
-	symbolLine      = regexp.MustCompile(`^[0-9a-f]+ <(.+)>:$`)
-	sourceLine      = regexp.MustCompile(`^; (.+:\d+)$`)
-	instructionTail = regexp.MustCompile(`^ ([0-9A-Fa-f]+):((?: [0-9A-Fa-f]{8})+)`)
+	symbolLine      = lazyRegexp(`^[0-9a-f]+ <(.+)>:$`)
+	sourceLine      = lazyRegexp(`^; (.+:\d+)$`)
+	instructionTail = lazyRegexp(`^ ([0-9A-Fa-f]+):((?: [0-9A-Fa-f]{8})+)`)
 )
+
+// lazyRegexp compiles a pattern when it is first used, which most runs never do.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 func parse(r io.Reader) (functions []Function) {
 	const wordColumns, wordBytes = 9, 4
@@ -93,14 +100,15 @@ func parse(r io.Reader) (functions []Function) {
 	for lines.Scan() {
 		line := lines.Text()
 		if text, tail, found := strings.Cut(line, "//"); found && line[0] == '\t' && len(functions) > 0 {
-			if m := instructionTail.FindStringSubmatch(tail); m != nil {
+			if m := instructionTail().FindStringSubmatch(tail); m != nil {
 				f := &functions[len(functions)-1]
 				address, _ := strconv.ParseUint(m[1], 16, 64)
-				f.Instructions = append(f.Instructions, Instruction{address, len(m[2]) / wordColumns * wordBytes, strings.TrimSpace(text), source})
+				f.Instructions = append(f.Instructions, Instruction{Address: address, Size: len(m[2]) / wordColumns * wordBytes, Text: strings.TrimSpace(text), Source: source})
 			}
-		} else if m := symbolLine.FindStringSubmatch(line); m != nil {
-			functions, source = append(functions, Function{Name: m[1]}), ""
-		} else if m := sourceLine.FindStringSubmatch(line); m != nil {
+		} else if m := symbolLine().FindStringSubmatch(line); m != nil {
+			functions = append(functions, Function{Name: m[1]})
+			source = ""
+		} else if m := sourceLine().FindStringSubmatch(line); m != nil {
 			source = m[1]
 		}
 	}

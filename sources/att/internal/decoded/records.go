@@ -1,0 +1,167 @@
+package decoded
+
+import (
+	"strconv"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
+	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
+)
+
+const occupancyName = "occupancy.json"
+
+// EachOccupancy implements capture.Store.
+func (d *directory) EachOccupancy(each func(*capture.Occupancy)) error {
+	return d.readOptional(occupancyName, func(s *jsonscan.Scanner) {
+		for ok := s.Object(); ok; ok = s.NextKey() {
+			key := string(s.Key())
+			if engine, err := strconv.Atoi(key); err == nil && engine >= 0 {
+				parseOccupancy(s, engine, each)
+			} else if key == "dispatches" {
+				numberedKeys(s, func(id int) { d.tables.Kernels[int64(id)] = s.String() })
+			} else {
+				d.hasEvents = d.hasEvents || key == "events"
+				s.Skip()
+			}
+		}
+	})
+}
+
+func parseOccupancy(s *jsonscan.Scanner, engine int, each func(*capture.Occupancy)) {
+	const time, cu, simd, slot, start, kernel, usualColumns = 0, 1, 2, 3, 4, 5, 6
+	var (
+		o   capture.Occupancy
+		row []int64
+	)
+	for ok := s.Array(); ok; ok = s.NextItem() {
+		if s.Peek() == '[' {
+			row, _ = integers(s, row, usualColumns)
+		} else { // packed, up to May 2025
+			v := s.Int()
+			row = append(row[:0], v>>23*8, v>>19&15, v>>12&3, v>>14&15, v>>18&1, v&0xfff)
+		}
+		if s.Err() != nil {
+			return
+		}
+		o = capture.Occupancy{
+			Unit:    event.Unit{Engine: engine, CU: int(row[cu]), SIMD: int(row[simd]), Slot: int(row[slot])},
+			Time:    row[time],
+			Kernel:  row[kernel],
+			IsStart: row[start] != 0,
+			Extra:   row[usualColumns:],
+		}
+		each(&o)
+	}
+}
+
+// EachHardwareEvent implements capture.Store.
+func (d *directory) EachHardwareEvent(each func(*capture.HardwareEvent)) error {
+	if !d.hasEvents {
+		return nil
+	}
+	return d.read(occupancyName, func(s *jsonscan.Scanner) {
+		member(s, "events", func() {
+			numberedKeys(s, func(engine int) {
+				for ok := s.Array(); ok; ok = s.NextItem() {
+					if record := s.AppendValue(nil); s.Err() == nil {
+						each(parseHardwareEvent(engine, record))
+					}
+				}
+			})
+		})
+	})
+}
+
+func parseHardwareEvent(engine int, record []byte) *capture.HardwareEvent {
+	h := &capture.HardwareEvent{Engine: engine, Name: capture.DispatchEvent, Record: record}
+	s := jsonscan.Of(record)
+	for ok := s.Object(); ok; ok = s.NextKey() {
+		switch string(s.Key()) {
+		case "time":
+			h.Time = s.Int()
+		case "type":
+			h.Name = capture.EventName(s.Int())
+		default:
+			s.Skip()
+		}
+	}
+	return h
+}
+
+// EachCounterSample implements capture.Store.
+func (d *directory) EachCounterSample(each func(*capture.CounterSample)) error {
+	return d.eachFile(d.counterFiles, func(engine int, s *jsonscan.Scanner) {
+		const time, firstValue, cu, bank, columnCount = 0, 1, 5, 6, 7
+		var latest capture.CounterSample
+		member(s, "data", func() {
+			eachRow(s, columnCount, func(r []int64) {
+				latest = capture.CounterSample{Engine: engine, CU: int(r[cu]), Time: r[time], Bank: r[bank], Values: [capture.BankSize]int64(r[firstValue:])}
+				each(&latest)
+			})
+		})
+	})
+}
+
+// EachShaderData implements capture.Store.
+func (d *directory) EachShaderData(each func(*capture.ShaderData)) error {
+	return d.eachFile(d.shaderDataFiles, func(engine int, s *jsonscan.Scanner) {
+		const time, value, cu, simd, slot, flags, columnCount = 0, 1, 2, 3, 4, 5, 6
+		var latest capture.ShaderData
+		member(s, "records", func() {
+			eachRow(s, columnCount, func(r []int64) {
+				unit := event.Unit{Engine: engine, CU: int(r[cu]), SIMD: int(r[simd]), Slot: int(r[slot])}
+				latest = capture.ShaderData{Unit: unit, Time: r[time], Value: r[value], Flags: r[flags]}
+				each(&latest)
+			})
+		})
+	})
+}
+
+func (d *directory) eachFile(files []engineFile, parse func(engine int, s *jsonscan.Scanner)) error {
+	for _, f := range files {
+		if err := d.read(f.name, func(s *jsonscan.Scanner) { parse(f.engine, s) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EachOtherSIMD implements capture.Store. It reads each file twice, since the order of
+// its columns follows its rows.
+func (d *directory) EachOtherSIMD(each func(*capture.OtherSIMD)) error {
+	for _, f := range d.otherSIMDFiles {
+		o := capture.OtherSIMD{Engine: f.engine}
+		at := map[string]int{"time": 0, "duration": 1, "category": 2}
+		err := d.read(f.name, func(s *jsonscan.Scanner) {
+			for ok := s.Object(); ok; ok = s.NextKey() {
+				switch string(s.Key()) {
+				case "wgp":
+					o.WGP = s.Int()
+				case "instructions_schema":
+					columns(s, func(column int) bool {
+						at[s.String()] = column
+						return true
+					})
+				default:
+					s.Skip()
+				}
+			}
+		})
+		if err != nil {
+			return err
+		}
+		time, duration, class := at["time"], at["duration"], at["category"]
+		err = d.read(f.name, func(s *jsonscan.Scanner) {
+			member(s, "instructions", func() {
+				eachRow(s, max(time, duration, class)+1, func(r []int64) {
+					o.Time, o.Duration, o.Class = r[time], r[duration], capture.Class(r[class])
+					each(&o)
+				})
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

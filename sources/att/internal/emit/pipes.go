@@ -1,0 +1,98 @@
+package emit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
+	"github.com/traceconvert/trace-convert/sources/att/internal/pipes"
+)
+
+// pipeTracks are the tracks of the pipes that a dispatch uses.
+type pipeTracks struct {
+	out   *output
+	all   []*pipeTrack
+	byKey map[pipeKey]*pipeTrack
+}
+
+// A pipeKey is one pipe. simd is NoUnit for a row that all SIMDs share.
+type pipeKey struct {
+	engine, simd int
+	pipe         pipes.Pipe
+}
+
+type pipeTrack struct {
+	pipeKey
+	firstUse int64
+	id       event.TrackID
+	meter    *pipes.Meter // nil for a shared row
+}
+
+func newPipeTracks(out *output) *pipeTracks {
+	return &pipeTracks{out: out, byKey: map[pipeKey]*pipeTrack{}}
+}
+
+func pipeKeyOf(engine, simd int, pipe pipes.Pipe) pipeKey {
+	if pipe.IsShared() {
+		simd = event.NoUnit
+	}
+	return pipeKey{engine: engine, simd: simd, pipe: pipe}
+}
+
+// expect notes that a pipe is used at a cycle. It comes before addTracks.
+func (p *pipeTracks) expect(engine, simd int, pipe pipes.Pipe, time int64) {
+	key := pipeKeyOf(engine, simd, pipe)
+	t := p.byKey[key]
+	if t == nil {
+		t = &pipeTrack{pipeKey: key, firstUse: time}
+		p.byKey[key] = t
+		p.all = append(p.all, t)
+	}
+	t.firstUse = min(t.firstUse, time)
+}
+
+// track returns the track of a pipe, or nil if it was not expected.
+func (p *pipeTracks) track(engine, simd int, pipe pipes.Pipe) *pipeTrack {
+	return p.byKey[pipeKeyOf(engine, simd, pipe)]
+}
+
+// addTracks adds the tracks to the trace, in the order of their first use. window is that of the meters.
+func (p *pipeTracks) addTracks(window int64) {
+	slices.SortStableFunc(p.all, func(a, b *pipeTrack) int { return cmp.Compare(a.firstUse, b.firstUse) })
+	for _, t := range p.all {
+		p.addTrack(t, window)
+	}
+}
+
+func (p *pipeTracks) addTrack(t *pipeTrack, window int64) {
+	out := p.out
+	group := out.layout.group(fmt.Sprintf("Pipes SE%d", t.engine))
+	out.Groups[group].Model = out.Intern(out.layout.timeUnit)
+	unit := capture.EngineUnit(t.engine)
+	unit.SIMD = t.simd
+
+	name, order := t.pipe.String(), math.MaxInt16+int(t.pipe) // shared rows come last
+	if !t.pipe.IsShared() {
+		name, order = fmt.Sprintf("SIMD%d %s", t.simd, t.pipe), t.simd*int(pipes.Count)+int(t.pipe)
+	}
+	t.id = out.layout.track(group, event.OtherTrack, name, unit, order)
+	out.Tracks[t.id].Pipe = t.pipe.String()
+	if t.pipe.IsShared() {
+		return
+	}
+	busy := event.Event{Track: out.layout.track(group, event.CounterTrack, name+" busy %", unit, order), Name: out.Intern("busy %")}
+	clk := out.clocks.Get(t.engine)
+	t.meter = pipes.NewMeter(window, func(cycle int64, percent float64) { out.emitValue(busy, clk.Time(cycle), percent) })
+}
+
+// finish ends the curves of the busy shares.
+func (p *pipeTracks) finish() {
+	for _, t := range p.all {
+		if t.meter != nil {
+			t.meter.Finish()
+		}
+	}
+}
