@@ -24,21 +24,22 @@ const (
 	exactSpan = 10_000_000
 )
 
-// A run is a kernel that waits for the unit of time to be known.
-type run struct {
+// A kernelRun is a kernel that waits for the unit of time to be known.
+type kernelRun struct {
 	start, end int64
 	track      event.TrackID
 	name       event.StringID
 }
 
-func runKey(r *run) spill.Key { return spill.Key{Hi: spill.Signed(r.start)} }
+func kernelRunKey(r *kernelRun) spill.Key { return spill.Key{Hi: spill.Signed(r.start)} }
 
 func (s *sink) addKernel(e *event.Event) {
-	if s.span.count++; s.span.count == 1 {
+	s.span.count++
+	if s.span.count == 1 {
 		s.span.first = e.Start
 	}
 	s.span.last = max(s.span.last, e.End)
-	s.kernels.Put(run{e.Start, e.End, e.Track, e.Name})
+	s.kernels.Put(kernelRun{start: e.Start, end: e.End, track: e.Track, name: e.Name})
 }
 
 // An engine is a GPU. busyUntil is by compute unit and lane.
@@ -53,10 +54,12 @@ func (g *engine) place(cu int, start, end int64) (event.Unit, bool) {
 		lanes := g.busyUntil[cu]
 		lane := slices.IndexFunc(lanes, func(until int64) bool { return until <= start })
 		if lane < 0 && len(lanes) < lanesPerUnit {
-			lane, lanes = len(lanes), append(lanes, 0)
+			lane = len(lanes)
+			lanes = append(lanes, 0)
 		}
 		if lane >= 0 {
-			lanes[lane], g.busyUntil[cu] = end, lanes
+			lanes[lane] = end
+			g.busyUntil[cu] = lanes
 			return event.Unit{Engine: g.number, CU: cu, SIMD: lane / slotsPerSIMD, Slot: lane % slotsPerSIMD}, true
 		}
 		cu = (cu + 1) % computeUnits
@@ -64,7 +67,7 @@ func (g *engine) place(cu int, start, end int64) (event.Unit, bool) {
 	return event.Unit{}, false
 }
 
-// placeKernels makes occupancy rows of the kernels.
+// placeKernels makes occupancy entries of the kernels.
 func (s *sink) placeKernels(p *part) error {
 	unit := int64(1)
 	for (s.span.last-s.span.first)/unit > exactSpan {
@@ -103,8 +106,10 @@ func (s *sink) placeKernels(p *part) error {
 			crowdedOut++
 			continue
 		}
-		s.put(row{p.index, occupancySection, true, uint32(at.Engine), start, at, [4]int64{ids.Get(r.name), 1}}, nil)
-		s.put(row{p.index, occupancySection, false, uint32(at.Engine), end, at, [4]int64{ids.Get(r.name), 0}}, nil)
+		opening := position{part: p.index, section: occupancySection, file: uint32(at.Engine), time: start, isLate: true, unit: at}
+		closing := position{part: p.index, section: occupancySection, file: uint32(at.Engine), time: end, unit: at}
+		s.entries.put(&opening, waveStarts, ids.Get(r.name))
+		s.entries.put(&closing, waveEnds, ids.Get(r.name))
 	}
 	s.explainKernels(unit, gpus, crowdedOut)
 	return s.kernels.Close()

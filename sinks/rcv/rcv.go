@@ -22,8 +22,8 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 )
 
-// sortMemory is for regrouping the stream by file.
-const sortMemory = 16 << 20
+// ownMemory is for regrouping the stream by file, if the job gives the sink no budget.
+const ownMemory = 16 << 20
 
 // Create returns the sink for a directory.
 func Create(path string) (convert.Sink, error) {
@@ -31,22 +31,32 @@ func Create(path string) (convert.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	budget := spill.NewBudget(sortMemory, dir.Scratch())
-	return &sink{Directory: dir, name: path, rows: spill.New(budget, rowKey), kernels: spill.New(budget, runKey)}, nil
+	s := &sink{Directory: dir, name: path}
+	s.UseBudget(spill.NewBudget(ownMemory, dir.Scratch()))
+	return s, nil
 }
 
 type sink struct {
 	*output.Directory
-	name                   string
-	trace                  *event.Trace
-	code                   *listing.Set
-	words                  words
-	parts                  []*part // by process, or nil
-	timeline               *part
-	rows                   *spill.Sorter[row]
-	kernels                *spill.Sorter[run]
-	span                   struct{ count, first, last int64 } // of the kernels
-	unplaced, longestStall int64
+	name     string
+	trace    *event.Trace
+	code     *listing.Set
+	gatherer *gatherer
+	parts    []*part // by process, or nil
+	timeline *part   // the part that shows the kernels, or nil
+
+	entries *entrySorter
+	kernels *spill.Sorter[kernelRun]
+	span    struct{ count, first, last int64 } // of the kernels
+
+	unplaced     int64 // events
+	longestStall int64
+}
+
+// UseBudget makes the sink sort within the job's memory. It comes before Begin.
+func (s *sink) UseBudget(budget *spill.Budget) {
+	s.entries = newEntrySorter(budget)
+	s.kernels = spill.New(budget, kernelRunKey)
 }
 
 // A part is one directory for the viewer. If there are several, each is a subfolder.
@@ -63,7 +73,9 @@ type part struct {
 }
 
 func (s *sink) Begin(t *event.Trace) error {
-	s.trace, s.code, s.words = t, listing.NewSet(t), newWords(t)
+	s.trace = t
+	s.code = listing.NewSet(t)
+	s.gatherer = newGatherer(t, s.entries)
 	s.parts = make([]*part, len(t.Processes))
 	for id, p := range t.Processes {
 		if tables := p.Input.ThreadTrace; tables != nil {
@@ -78,18 +90,31 @@ func (s *sink) Begin(t *event.Trace) error {
 
 func (s *sink) Write(b *event.Batch) error {
 	for i := range b.Events {
-		e := &b.Events[i]
-		s.code.Add(b, i)
-		switch track := &s.trace.Tracks[e.Track]; {
-		case s.parts[track.Process] != nil && track.Unit != nil:
-			s.gather(s.parts[track.Process], track.Unit, e, b.Args(i), b.Arrows(i))
-		case e.Kind == event.Kernel || e.Kind == event.Graph:
-			s.addKernel(e)
-		case s.parts[track.Process] == nil && (e.Kind != event.Sample || !s.code.Decode(e, b.Args(i)).IsSample):
-			s.unplaced++
+		if err := s.add(b, i); err != nil {
+			return err
 		}
 	}
-	return cmp.Or(s.rows.Err(), s.kernels.Err())
+	return cmp.Or(s.entries.Err(), s.kernels.Err())
+}
+
+// add takes the i-th event of a batch.
+func (s *sink) add(b *event.Batch, i int) error {
+	e := &b.Events[i]
+	track := &s.trace.Tracks[e.Track]
+	p := s.parts[track.Process]
+	isTraced := p != nil && track.Unit != nil
+	details := s.code.AddAndDecode(b, i)
+	switch {
+	case isTraced && e.Kind == event.Instruction:
+		s.gatherer.addInstruction(p, track.Unit, e, details, b.Arrows(i))
+	case isTraced:
+		return s.gatherer.add(p, track.Unit, e, b.Args(i))
+	case e.Kind == event.Kernel || e.Kind == event.Graph:
+		s.addKernel(e)
+	case p == nil && (e.Kind != event.Sample || !details.IsSample):
+		s.unplaced++
+	}
+	return nil
 }
 
 func (s *sink) End() error {
@@ -102,9 +127,9 @@ func (s *sink) End() error {
 	if s.unplaced > 0 {
 		s.trace.Notes = append(s.trace.Notes, fmt.Sprintf("%s has no place for %s, such as calls, ranges and copies", s.name, human.Plural(s.unplaced, "other event")))
 	}
-	rows := newCursor(s.rows)
+	entries := newCursor(s.entries)
 	for _, p := range parts {
-		w := &writer{sink: s, part: p, cursor: rows}
+		w := &writer{sink: s, part: p, cursor: entries}
 		for _, write := range []func() error{w.waves, w.waveStates, w.occupancy, w.counters, w.otherSIMD, w.shaderData, w.code, w.realtime, w.snapshots, w.writeManifest} {
 			if err := write(); err != nil {
 				return err
@@ -114,10 +139,10 @@ func (s *sink) End() error {
 	if s.longestStall > math.MaxUint16 {
 		s.trace.Notes = append(s.trace.Notes, s.name+" has stalls of over 65,535 cycles, for which RCV 0.2.0 shows wrong hidden latency and utilization; stats has them right")
 	}
-	return cmp.Or(s.rows.Close(), s.Directory.End())
+	return cmp.Or(s.entries.Close(), s.Directory.End())
 }
 
-// arrange returns the parts in the order of their rows, and names their folders.
+// arrange returns the parts in the order of their entries, and names their folders.
 func (s *sink) arrange() (parts []*part) {
 	for _, l := range s.code.Listings() {
 		if s.parts[l.Process] == nil {
@@ -143,7 +168,8 @@ func (s *sink) arrange() (parts []*part) {
 func (s *sink) sampledPart(l *listing.Listing) *part {
 	tables := &event.ThreadTrace{Generation: 9, Family: "vega"}
 	for _, r := range l.Rows {
-		tables.Sampled, tables.Stochastic = tables.Sampled || r.Samples() > 0, tables.Stochastic || r.Issued+r.Stalled > 0
+		tables.Sampled = tables.Sampled || r.Samples() > 0
+		tables.Stochastic = tables.Stochastic || r.Issued+r.Stalled > 0
 	}
 	if slices.ContainsFunc(l.Rows, func(r *listing.Row) bool { return r.Untold > 0 }) {
 		s.trace.Notes = append(s.trace.Notes, s.name+": host-trap samples do not say whether the wave issued, and are all in the column PC_Issued")
@@ -180,6 +206,6 @@ func plainName(text string) string {
 }
 
 func (s *sink) Close() error {
-	_, _ = s.rows.Close(), s.kernels.Close() // End has reported their errors
+	_, _ = s.entries.Close(), s.kernels.Close() // End has reported their errors
 	return s.Directory.Close()
 }

@@ -68,9 +68,14 @@ func (p *part) version() string {
 
 func (w *writer) writeManifest() error {
 	m, t := &w.part.manifest, w.part.tables
-	m.Version, m.Generation, m.Family, m.Counters = w.part.version(), t.Generation, t.Family, append([]string{}, t.Counters...)
+	m.Version = w.part.version()
+	m.Generation = t.Generation
+	m.Family = t.Family
+	m.Counters = append([]string{}, t.Counters...) // never null
 	if t.Sampled {
-		m.IsTraced, m.Sampled, m.Stochastic = new(false), true, &t.Stochastic
+		m.IsTraced = new(false)
+		m.Sampled = true
+		m.Stochastic = &t.Stochastic
 	}
 	return marshal(w, "filenames.json", m)
 }

@@ -1,7 +1,6 @@
 package rcv
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 
@@ -15,6 +14,12 @@ var (
 	vectorClass = dialect.Number(dialect.InstructionTypes, "VALU")
 )
 
+// The types of instruction that raise the counter of vector memory.
+var (
+	vectorMemoryClass = dialect.Number(dialect.InstructionTypes, "VMEM")
+	flatMemoryClass   = dialect.Number(dialect.InstructionTypes, "FLAT")
+)
+
 func (w *writer) waves() error {
 	for w.at(waveSection) {
 		if err := w.wave(w.cursor.file / waveLists * waveLists); err != nil {
@@ -24,81 +29,127 @@ func (w *writer) waves() error {
 	return nil
 }
 
+// waveBounds are the times of a wave. If a selection has left out the wave itself, they
+// are not stated, and are those of its instructions and states.
+type waveBounds struct {
+	begin, end int64
+	isStated   bool
+}
+
+func (b *waveBounds) cover(end int64) {
+	if !b.isStated {
+		b.end = max(b.end, end)
+	}
+}
+
 // wave writes the wave whose lists are numbered from first. A selection may have
 // left any of them empty.
 func (w *writer) wave(first uint32) error {
-	unit, begin, end, bounded := w.cursor.unit, w.cursor.time, w.cursor.time, false
-	for c := range w.stretch(waveSection, first+boundsList) {
-		end, bounded = c.values[0], true
+	unit := w.cursor.unit
+	bounds := waveBounds{begin: w.cursor.time, end: w.cursor.time}
+	for c := range w.entriesOf(waveSection, first+boundsList) {
+		bounds.end = c.numbers[0]
+		bounds.isStated = true
 	}
 	slot := w.part.manifest.slot(unit)
 	id := len(slot)
 	name := fmt.Sprintf("se%d_sm%d_sl%d_wv%d.json", unit.Engine, unit.SIMD, unit.Slot, id)
 	return w.create(name, func(s *stream) {
-		waits, count, last := waitList{inFlight: map[uint64]load{}}, 0, end
+		waits := waitList{inFlight: map[int64]waveInstruction{}}
 		s.text(`{"name":"SE%d","wave":{"id":%d,"cu":%d,"simd":%d,"slot":%d,"instructions":[`, unit.Engine, id, unit.CU, unit.SIMD, unit.Slot)
-		for c := range w.stretch(waveSection, first+instructionList) {
-			class, stall, duration, line := c.values[0], c.values[1], c.values[2], c.values[3]
-			if class == matrixClass {
-				class = vectorClass
-			}
-			s.numbers(c.time, class, stall, duration, line)
-			w.longestStall = max(w.longestStall, stall)
-			waits.add(load{class, line}, c.tail)
-			count, last = count+1, max(last, c.time+duration)
-		}
+		count := w.instructions(s, first+instructionList, &bounds, &waits)
 		s.text(`],"timeline":[`)
-		time := begin
-		for c := range w.stretch(waveSection, first+stateList) {
-			if c.time < begin && time == begin && !bounded {
-				begin, time = c.time, c.time
-			}
-			if c.time > time {
-				s.numbers(0, c.time-time)
-			}
-			s.numbers(c.values[0], c.values[1])
-			time = c.time + c.values[1]
-		}
-		if !bounded {
-			end = max(last, time)
-		}
-		s.text(`],"waitcnt":[%s],"begin":%d,"end":%d},"duration":%d,"num_insts":%[5]d,"num_stitched":%[5]d}`, bytes.TrimSuffix(waits.text, []byte{','}), begin, end, end-begin, count)
-		slot[id] = fileEntry{name, begin, end}
+		w.states(s, first+stateList, &bounds)
+		s.text(`],"waitcnt":[%s],"begin":%d,"end":%d},`, waits.text, bounds.begin, bounds.end)
+		s.text(`"duration":%d,"num_insts":%d,"num_stitched":%d}`, bounds.end-bounds.begin, count, count)
+		slot[id] = fileEntry{name: name, begin: bounds.begin, end: bounds.end}
 	})
+}
+
+func (w *writer) instructions(s *stream, list uint32, bounds *waveBounds, waits *waitList) (count int) {
+	for c := range w.entriesOf(waveSection, list) {
+		class, stall, duration, line, arrows := c.numbers[0], c.numbers[1], c.numbers[2], c.numbers[3], c.numbers[4:]
+		if class == matrixClass {
+			class = vectorClass
+		}
+		s.numbers(c.time, class, stall, duration, line)
+		w.longestStall = max(w.longestStall, stall)
+		waits.add(waveInstruction{class: class, line: line}, arrows)
+		bounds.cover(c.time + duration)
+		count++
+	}
+	return count
+}
+
+// states fills the gaps that a selection has left with the state EMPTY.
+func (w *writer) states(s *stream, list uint32, bounds *waveBounds) {
+	const empty = 0
+	time := bounds.begin
+	for c := range w.entriesOf(waveSection, list) {
+		state, cycles := c.numbers[0], c.numbers[1]
+		if c.time < bounds.begin && time == bounds.begin && !bounds.isStated {
+			bounds.begin, time = c.time, c.time
+		}
+		if c.time > time {
+			s.numbers(empty, c.time-time)
+		}
+		s.numbers(state, cycles)
+		time = c.time + cycles
+	}
+	bounds.cover(time)
 }
 
 // A waitList turns a wave's arrows back into the lines that each wait retired.
 type waitList struct {
-	inFlight map[uint64]load
-	text     []byte
+	inFlight map[int64]waveInstruction // by the id of its arrow
+	retired  []waveInstruction         // by the current wait
+	text     []byte                    // the elements of the list
 }
 
-type load struct{ class, line int64 }
+type waveInstruction struct{ class, line int64 }
 
 // isVector tells which of the two counters an operation raises.
-func (l load) isVector() bool {
-	name := dialect.Word(dialect.InstructionTypes, l.class)
-	return name == "VMEM" || name == "FLAT"
+func (in waveInstruction) isVector() bool {
+	return in.class == vectorMemoryClass || in.class == flatMemoryClass
 }
 
-// add takes an instruction and the ids of its arrows. A wait gets an entry for each counter.
-func (l *waitList) add(in load, arrows []byte) {
-	var before load
-	for opened := false; len(arrows) > 0; {
-		id, n := binary.Uvarint(arrows)
-		if arrows = arrows[n:]; id&1 != 0 {
-			l.inFlight[id>>1] = in
+// add takes an instruction and its arrowEnds. A wait gets an element for each counter.
+func (l *waitList) add(in waveInstruction, arrows []int64) {
+	for _, number := range arrows {
+		end := arrowEnd(number)
+		if end.isOut() {
+			l.inFlight[end.id()] = in
 			continue
 		}
-		retired := l.inFlight[id>>1]
-		delete(l.inFlight, id>>1)
-		if opened && retired.isVector() == before.isVector() {
-			l.text = append(bytes.TrimSuffix(l.text, []byte("]],")), ',')
-		} else {
-			l.text = append(jsontext.AppendInt(append(l.text, '['), in.line), ",["...)
+		memory := l.inFlight[end.id()]
+		delete(l.inFlight, end.id())
+		if len(l.retired) > 0 && memory.isVector() != l.retired[0].isVector() {
+			l.flush(in.line)
 		}
-		l.text, opened, before = append(appendNumbers(l.text, retired.line, 0), "]],"...), true, retired
+		l.retired = append(l.retired, memory)
 	}
+	if len(l.retired) > 0 {
+		l.flush(in.line)
+	}
+}
+
+// flush appends the element [wait,[[memory,0],...]].
+func (l *waitList) flush(wait int64) {
+	text := l.text
+	if len(text) > 0 {
+		text = append(text, ',')
+	}
+	text = append(text, '[')
+	text = jsontext.AppendInt(text, wait)
+	separator := ",["
+	for _, memory := range l.retired {
+		text = append(text, separator...)
+		text = appendNumbers(text, memory.line, 0)
+		separator = ","
+	}
+	text = append(text, "]]"...)
+	l.text = text
+	l.retired = l.retired[:0]
 }
 
 // waveStates writes, for each state, the number of traced waves in it over time.
@@ -114,11 +165,12 @@ func (w *writer) waveStates() error {
 				counts = binary.AppendVarint(counts, count)
 			}
 			s.text(`{"name":%q,"time":[`, name)
-			for c := range w.stretch(waveStateSection, state) {
+			for c := range w.entriesOf(waveStateSection, state) {
 				if c.time != time {
 					step()
 				}
-				time, count = c.time, count+c.values[0]
+				time = c.time
+				count += c.numbers[0]
 			}
 			step()
 			s.text(`],"state":[`)

@@ -18,13 +18,13 @@ type writer struct {
 	cursor *cursor
 }
 
-// at reports whether the next row is in this section of the part.
+// at reports whether the next entry is in this section of the part.
 func (w *writer) at(s section) bool {
-	return w.cursor.row != nil && w.cursor.part == w.part.index && w.cursor.section == s
+	return !w.cursor.atEnd && w.cursor.part == w.part.index && w.cursor.section == s
 }
 
-// stretch steps through the rows of one file or list.
-func (w *writer) stretch(s section, file uint32) iter.Seq[*cursor] {
+// entriesOf steps through the entries of one file or list.
+func (w *writer) entriesOf(s section, file uint32) iter.Seq[*cursor] {
 	return func(yield func(*cursor) bool) {
 		for w.at(s) && w.cursor.file == file && yield(w.cursor) {
 			w.cursor.next()
@@ -48,6 +48,7 @@ func marshal[T any](w *writer, name string, value T) error {
 type stream struct {
 	out     *bufio.Writer
 	started bool // the current list has an element
+	scratch []byte
 }
 
 // text writes punctuation and keys. A list begins after it.
@@ -65,14 +66,15 @@ func (s *stream) element(text []byte) {
 	_, _ = s.out.Write(text)
 }
 
+// numbers writes an element that is an array.
 func (s *stream) numbers(values ...int64) {
-	var room [160]byte
-	s.element(appendNumbers(room[:0], values...))
+	s.scratch = appendNumbers(s.scratch[:0], values...)
+	s.element(s.scratch)
 }
 
 func (s *stream) number(value int64) {
-	var room [20]byte
-	s.element(jsontext.AppendInt(room[:0], value))
+	s.scratch = jsontext.AppendInt(s.scratch[:0], value)
+	s.element(s.scratch)
 }
 
 // appendNumbers appends an array.

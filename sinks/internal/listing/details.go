@@ -9,7 +9,7 @@ import (
 type Details struct {
 	Wave, Line          int64
 	Cycles, Stall, Idle int64
-	Hidden              [3]int64
+	Hidden              [3]int64 // of the idle, stall and issue times
 	Type, Source        event.StringID
 	CodeObject, Address int64
 
@@ -27,12 +27,22 @@ type Keys struct {
 
 // NewKeys interns the arguments' names in t.
 func NewKeys(t *event.Trace) Keys {
-	k := t.Intern
 	return Keys{
-		k(dialect.Wave), k(dialect.Line), k(dialect.Cycles), k(dialect.Stall), k(dialect.Idle),
-		k(dialect.HiddenIdle), k(dialect.HiddenStall), k(dialect.HiddenIssue),
-		k(dialect.Type), k(dialect.Source), k(dialect.CodeObject), k(dialect.Address),
-		k(dialect.ExecMask), k(dialect.Issued), k(dialect.StallReason),
+		wave:        t.Intern(dialect.Wave),
+		line:        t.Intern(dialect.Line),
+		cycles:      t.Intern(dialect.Cycles),
+		stall:       t.Intern(dialect.Stall),
+		idle:        t.Intern(dialect.Idle),
+		hiddenIdle:  t.Intern(dialect.HiddenIdle),
+		hiddenStall: t.Intern(dialect.HiddenStall),
+		hiddenIssue: t.Intern(dialect.HiddenIssue),
+		class:       t.Intern(dialect.Type),
+		source:      t.Intern(dialect.Source),
+		codeObject:  t.Intern(dialect.CodeObject),
+		address:     t.Intern(dialect.Address),
+		mask:        t.Intern(dialect.ExecMask),
+		issued:      t.Intern(dialect.Issued),
+		reason:      t.Intern(dialect.StallReason),
 	}
 }
 

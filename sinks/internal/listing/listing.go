@@ -65,6 +65,7 @@ type Set struct {
 	trace    *event.Trace
 	listings []*Listing       // by process
 	loads    map[uint64]int64 // the line that an arrow starts from, until its wait comes
+	details  Details          // of the latest event
 }
 
 // NewSet returns a set with the rows that the trace's inputs list.
@@ -72,15 +73,16 @@ func NewSet(t *event.Trace) *Set {
 	s := &Set{Keys: NewKeys(t), trace: t, listings: make([]*Listing, len(t.Processes)), loads: map[uint64]int64{}}
 	for id, p := range t.Processes {
 		l := &Listing{Process: event.ProcessID(id), byLine: map[int64]*Row{}, byPlace: map[place]*Row{}}
-		if s.listings[id] = l; p.Input.ThreadTrace == nil {
+		s.listings[id] = l
+		if p.Input.ThreadTrace == nil {
 			l.unlisted = true
 			continue
 		}
 		for _, code := range p.Input.ThreadTrace.Code {
-			row := l.add(code)
-			if l.byLine[code.Line] == nil || !row.IsLabel {
-				l.byLine[code.Line] = row
-			}
+			l.add(code)
+		}
+		for line, i := range dialect.RowsByLine(p.Input.ThreadTrace.Code) {
+			l.byLine[line] = l.Rows[i]
 		}
 	}
 	return s
@@ -93,17 +95,23 @@ func (l *Listing) add(code event.CodeRow) *Row {
 }
 
 // Add counts the i-th event of a batch, if it is an instruction or a PC sample.
-func (s *Set) Add(b *event.Batch, i int) {
+func (s *Set) Add(b *event.Batch, i int) { s.AddAndDecode(b, i) }
+
+// AddAndDecode is Add for a caller that needs the details too. They are nil unless the
+// event is an instruction or a sample, and are valid until the next call.
+func (s *Set) AddAndDecode(b *event.Batch, i int) *Details {
 	e := &b.Events[i]
 	if e.Kind != event.Instruction && e.Kind != event.Sample {
-		return
+		return nil
 	}
-	l, d := s.listings[s.trace.Tracks[e.Track].Process], s.Decode(e, b.Args(i))
+	l := s.listings[s.trace.Tracks[e.Track].Process]
+	s.details = s.Decode(e, b.Args(i))
 	if e.Kind == event.Instruction {
-		s.execution(l, e, &d, b.Arrows(i))
-	} else if d.IsSample && !e.Flags.Has(event.Unselected) {
-		s.sample(l, e, &d)
+		s.execution(l, e, &s.details, b.Arrows(i))
+	} else if s.details.IsSample && !e.Flags.Has(event.Unselected) {
+		s.sample(l, e, &s.details)
 	}
+	return &s.details
 }
 
 func (s *Set) execution(l *Listing, e *event.Event, d *Details, arrows []event.Arrow) {
@@ -125,7 +133,10 @@ func (s *Set) execution(l *Listing, e *event.Event, d *Details, arrows []event.A
 	}
 	// The decoder gives an instruction of unknown address the line of a label.
 	if selected && !row.IsLabel {
-		row.Hits, row.Latency, row.Stall, row.Idle = row.Hits+1, row.Latency+d.Cycles, row.Stall+d.Stall, row.Idle+d.Idle
+		row.Hits++
+		row.Latency += d.Cycles
+		row.Stall += d.Stall
+		row.Idle += d.Idle
 		for part, cycles := range d.Hidden {
 			row.hidden[part] += cycles
 		}
@@ -133,7 +144,7 @@ func (s *Set) execution(l *Listing, e *event.Event, d *Details, arrows []event.A
 }
 
 func (s *Set) sample(l *Listing, e *event.Event, d *Details) {
-	at := place{d.CodeObject, d.Address, e.Name, d.Source}
+	at := place{codeObject: d.CodeObject, address: d.Address, text: e.Name, source: d.Source}
 	row := l.byPlace[at]
 	if row == nil {
 		row = l.add(event.CodeRow{Text: e.Name, Source: d.Source, CodeObject: d.CodeObject, Address: d.Address, Stalls: make([]int64, len(dialect.StallReasons))})
