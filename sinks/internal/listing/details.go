@@ -22,7 +22,7 @@ type Keys struct {
 	wave, line, cycles, stall, idle      event.StringID
 	hiddenIdle, hiddenStall, hiddenIssue event.StringID
 	class, source, codeObject, address   event.StringID
-	mask, issued, reason                 event.StringID
+	issued, reason                       event.StringID
 }
 
 // NewKeys interns the arguments' names in t.
@@ -40,7 +40,6 @@ func NewKeys(t *event.Trace) Keys {
 		source:      t.Intern(dialect.Source),
 		codeObject:  t.Intern(dialect.CodeObject),
 		address:     t.Intern(dialect.Address),
-		mask:        t.Intern(dialect.ExecMask),
 		issued:      t.Intern(dialect.Issued),
 		reason:      t.Intern(dialect.StallReason),
 	}
@@ -48,7 +47,7 @@ func NewKeys(t *event.Trace) Keys {
 
 // Decode returns an event's details.
 func (k *Keys) Decode(e *event.Event, args event.Args) Details {
-	d := Details{Cycles: e.Duration()}
+	d := Details{Cycles: e.Duration(), IsSample: e.Flags.Has(event.PCSample)}
 	for arg := (event.Arg{}); len(args) > 0; {
 		args = args.Next(&arg)
 		number, name := arg.Int, event.StringID(0)
@@ -80,8 +79,6 @@ func (k *Keys) Decode(e *event.Event, args event.Args) Details {
 			d.Cycles = number
 		case k.codeObject:
 			d.CodeObject = number
-		case k.mask:
-			d.IsSample = true
 		case k.issued:
 			d.TellsIssue, d.Issued = true, number != 0
 		case k.reason:
