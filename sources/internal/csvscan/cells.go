@@ -39,7 +39,7 @@ func (r *Row) formattedInt(word []byte) int64 {
 	if len(word) == 0 {
 		return Absent
 	}
-	if v, digits := leadingDigits(word); digits == len(word) {
+	if v, end := readDigits(word, 0); end == len(word) {
 		return v
 	}
 	if v, ok := jsonscan.ParseInt(word); ok && (word[0] == '0' || !bytes.ContainsAny(word, "eE.")) {

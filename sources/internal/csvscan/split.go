@@ -37,27 +37,32 @@ func (r *Row) split(record []byte) (closed bool) {
 	return r.splitCells(record, doubledQuotes)
 }
 
-func (r *Row) splitCells(rest []byte, quotes quoting) (closed bool) {
-	r.cells, r.copied = r.cells[:0], r.copied[:r.copiedEnd]
-	separator := r.separator
-	for {
+func (r *Row) splitCells(record []byte, quotes quoting) (closed bool) {
+	r.copied = r.copied[:r.copiedEnd]
+	cells, separator := r.cells[:cap(r.cells)], r.separator
+	for n, at := 0, 0; ; n++ {
+		if n == len(cells) {
+			cells = append(cells, cell{})
+		}
 		// Most cells are digits, whose value is had in the same pass that finds their end.
-		number, digits := leadingDigits(rest)
-		if digits > 0 && (digits == len(rest) || rest[digits] == separator) {
-			r.cells = append(r.cells, cell{text: rest[:digits], number: number, isNumber: true})
-			rest = rest[digits:]
+		c := &cells[n]
+		number, end := readDigits(record, at)
+		c.isNumber = end > at && (end == len(record) || record[end] == separator)
+		if c.isNumber {
+			c.text, c.number = record[at:end], number
 		} else {
-			var text []byte
-			text, rest, closed = r.cutText(rest, quotes)
+			text, rest, closed := r.cutText(record[at:], quotes)
 			if !closed {
+				r.cells = cells[:n]
 				return false
 			}
-			r.cells = append(r.cells, cell{text: text})
+			c.text, end = text, len(record)-len(rest)
 		}
-		if len(rest) == 0 {
+		if end == len(record) {
+			r.cells = cells[:n+1]
 			return true
 		}
-		rest = rest[1:]
+		at = end + 1
 	}
 }
 
@@ -105,27 +110,27 @@ func trimLeadingSpaces(s []byte) []byte {
 	return s
 }
 
-// leadingDigits returns the value and the number of the digits that s begins with, up
-// to the 19 that fit a uint64. It takes eight at a time, since timestamps are long.
-func leadingDigits(s []byte) (value int64, n int) {
+// readDigits returns the value and the end of the digits at a position, up to the 19
+// that fit a uint64. It takes eight at a time, since timestamps are long.
+func readDigits(s []byte, at int) (value int64, end int) {
 	const (
 		maxDigits = 19
 		ones      = 0x0101010101010101
 	)
-	s = s[:min(len(s), maxDigits)]
-	for n+8 <= len(s) {
-		word := binary.LittleEndian.Uint64(s[n:]) ^ ones*'0'
+	limit := min(len(s), at+maxDigits)
+	for end = at; end+8 <= limit; end += 8 {
+		word := binary.LittleEndian.Uint64(s[end:]) ^ ones*'0'
 		if (word|(word+ones*(0x80-10)))&(ones*0x80) != 0 { // some byte is above 9
 			break
 		}
+		// Add the digits up in pairs, fours and eights.
 		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
 		word = (word*100 + word>>16) & 0x0000ffff0000ffff
 		word = (word*10000 + word>>32) & 0xffffffff
 		value = value*1e8 + int64(word)
-		n += 8
 	}
-	for ; n < len(s) && s[n]-'0' <= 9; n++ {
-		value = value*10 + int64(s[n]-'0')
+	for ; end < limit && s[end]-'0' <= 9; end++ {
+		value = value*10 + int64(s[end]-'0')
 	}
-	return value, n
+	return value, end
 }

@@ -1,0 +1,223 @@
+package csvscan
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/traceconvert/trace-convert/internal/fault"
+)
+
+var testDialect = &Dialect{Writer: "kettle", HeaderWithin: 3, IsHeader: func(h *Header) bool { return h.Has("name", "start_time") }}
+
+// A testRow is a row of the columns Name and Start Time.
+type testRow struct {
+	name  string
+	start int64
+}
+
+// readOneByOne returns a table's rows and its fault by way of Next.
+func readOneByOne(table *Table) (rows []testRow, err error) {
+	for table.Next() {
+		row := testRow{name: string(table.Text(table.Column("name"))), start: table.Int(table.Column("start_time"))}
+		if table.Err() == nil {
+			rows = append(rows, row)
+		}
+	}
+	return rows, table.Err()
+}
+
+// readInChunks does the same by way of ReadRows. It keeps the cells until they are used.
+func readInChunks(table *Table) (rows []testRow, err error) {
+	type parsed struct {
+		name  []byte
+		start int64
+	}
+	name, start := table.Column("name"), table.Column("start_time")
+	err = ReadRows(table, func(r *Row, p *parsed) { *p = parsed{name: r.Text(name), start: r.Int(start)} }, func(batch []parsed) error {
+		for _, p := range batch {
+			rows = append(rows, testRow{name: string(p.name), start: p.start})
+		}
+		return nil
+	})
+	return rows, err
+}
+
+const header = "\"Name\",\"Start Time\"\n"
+
+var rowCases = []struct {
+	name, text string
+	rows       []testRow
+	err        string
+}{
+	{name: "plain", text: header + "\"a\",1\nb,22", rows: []testRow{{"a", 1}, {"b", 22}}},
+	{name: "title, semicolons and CRLF", text: "A title\r\n\r\nname;start time;\r\n\"a;b\"; 1 ;\r\n", rows: []testRow{{"a;b", 1}}},
+	{name: "CR alone", text: "name\tstart_time\ra\t1\rb\t2\r", rows: []testRow{{"a", 1}, {"b", 2}}},
+	{name: "empty rows and a second header", text: header + "a,1\n\n , \n" + header + "b,\n", rows: []testRow{{"a", 1}, {"b", Absent}}},
+	{name: "doubled quotes", text: header + `"say ""hi"", twice",1` + "\n" + `"x""y",2`, rows: []testRow{{`say "hi", twice`, 1}, {`x"y`, 2}}},
+	{name: "bare quotes", text: header + `"say "hi"",1` + "\n" + `"a"b",2`, rows: []testRow{{`say "hi"`, 1}, {`a"b`, 2}}},
+	{
+		name: "lines in a cell that look like records",
+		text: header + "a,1\n\"one\nfake,7\nfake,8\nbad,x\nend\",2\n\"two\r\n\"\"fake\"\" 1,9\r\nend\",3\nb,4\n",
+		rows: []testRow{{"a", 1}, {"one\nfake,7\nfake,8\nbad,x\nend", 2}, {"two\n\"fake\" 1,9\nend", 3}, {"b", 4}},
+	},
+	{
+		name: "a cell's last line that seems to open a quote",
+		text: header + "\"one\n\",1\nb,2\n\"c\",3\n",
+		rows: []testRow{{"one\n", 1}, {"b", 2}, {"c", 3}},
+	},
+	{
+		name: "a short row", text: header + "\"a\nb\",1\n\nc\nd,2\n", rows: []testRow{{"a\nb", 1}},
+		err: "line 5 has 1 cell where the header has 2; is the file cut short or edited?",
+	},
+	{
+		name: "a long row", text: header + "a,1,\nb,2,3\n", rows: []testRow{{"a", 1}},
+		err: "line 3 has 3 cells where the header has 2; is the file cut short or edited?",
+	},
+	{
+		name: "no number", text: header + "a,1\nb,soon\nc,later\n", rows: []testRow{{"a", 1}},
+		err: `line 3 has "soon" where a whole number belongs`,
+	},
+	{
+		name: "cut in a quote", text: header + "a,1\n\"b\nc,2\n", rows: []testRow{{"a", 1}},
+		err: "line 3 has a quote that never closes, as if the file is cut short",
+	},
+	{
+		name: "a quote that closes too late", text: header + "\"a" + strings.Repeat("\n", maxRecordLines+2) + "b\",1\n",
+		err: "line 2 has a quote that never closes, as if the file is cut short",
+	},
+	{name: "a header that comes too late", text: "\n\n\n" + header + "a,1\n"},
+}
+
+func TestRowsDependOnNeitherChunksNorThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	const firstSize = 20 // holds the first line's break
+	for _, c := range rowCases {
+		t.Run(c.name, func(t *testing.T) {
+			check := func(rows []testRow, err error) {
+				t.Helper()
+				require.Equal(t, c.rows, rows)
+				if c.err == "" {
+					require.NoError(t, err)
+					return
+				}
+				require.EqualError(t, err, c.err)
+				require.True(t, fault.IsBroken(err))
+			}
+			for _, threads := range []int{1, 2, 16} {
+				runtime.GOMAXPROCS(threads)
+				for _, size := range []int{1, 2, 3, 5, 8, 13, 21, 34, chunkSize} {
+					check(readOneByOne(open(strings.NewReader(c.text), testDialect, firstSize, size)))
+					check(readInChunks(open(strings.NewReader(c.text), testDialect, firstSize, size)))
+				}
+			}
+		})
+	}
+}
+
+func FuzzChunksGiveTheSameRows(f *testing.F) {
+	for _, c := range rowCases {
+		f.Add(strings.TrimPrefix(c.text, header), uint8(3))
+	}
+	f.Fuzz(func(t *testing.T, body string, size uint8) {
+		want, wantErr := readOneByOne(Open(strings.NewReader(header+body), testDialect))
+		got, err := readInChunks(open(strings.NewReader(header+body), testDialect, len(header), int(size)+1))
+		require.Equal(t, want, got)
+		require.Equal(t, wantErr, err)
+	})
+}
+
+func TestAFailedReadKeepsTheWholeLinesBeforeIt(t *testing.T) {
+	failure := errors.New("the disk is gone")
+	for _, size := range []int{4, chunkSize} {
+		source := io.MultiReader(strings.NewReader(header+"a,1\nb,2\nc,3"), iotest.ErrReader(failure))
+		rows, err := readInChunks(open(source, testDialect, size, size))
+		assert.Equal(t, []testRow{{"a", 1}, {"b", 2}}, rows)
+		require.ErrorIs(t, err, failure)
+	}
+}
+
+func TestAnErrorOfUseEndsTheReading(t *testing.T) {
+	stop := errors.New("enough")
+	table := open(strings.NewReader(header+strings.Repeat("a,1\n", 1000)), testDialect, len(header), 8)
+	batches := 0
+	err := ReadRows(table, func(*Row, *int) {}, func([]int) error {
+		batches++
+		if batches == 3 {
+			return stop
+		}
+		return nil
+	})
+	require.ErrorIs(t, err, stop)
+	assert.Equal(t, 3, batches)
+}
+
+// secondCell returns a table that stands at a row whose second cell is text.
+func secondCell(t *testing.T, text string) *Table {
+	t.Helper()
+	table := Open(strings.NewReader("name;start time\na;"+text), testDialect)
+	require.True(t, table.Next())
+	return table
+}
+
+func TestInt(t *testing.T) {
+	cases := map[string]int64{
+		"0": 0, "007": 7, `"42"`: 42, " 42 ": 42, "-5": -5, "0x1f": 31, "": Absent,
+		"18446744073709551614": -2, "1,234,567": 1234567, "1.234": 1234, "1'234": 1234, "12,00": 12,
+	}
+	const digits = "1234567890987654321"
+	for n := 1; n <= len(digits); n++ {
+		cases[digits[:n]], _ = strconv.ParseInt(digits[:n], 10, 64)
+	}
+	for text, want := range cases {
+		table := secondCell(t, text)
+		assert.Equal(t, want, table.Int(1), text)
+		require.NoError(t, table.Err(), text)
+	}
+	for _, text := range []string{"1.5", "1234567:", "1234/5678", "123456é78", "99999999999999999999"} {
+		table := secondCell(t, text)
+		table.Int(1)
+		require.EqualError(t, table.Err(), fmt.Sprintf("line 2 has %q where a whole number belongs", text))
+	}
+}
+
+func TestARoundedNumberCannotBeSalvaged(t *testing.T) {
+	table := secondCell(t, "1.75E+18")
+	table.Int(1)
+	require.EqualError(t, table.Err(), "line 2 has the number 1.75E+18, which a spreadsheet has rounded; convert the file that kettle wrote")
+	assert.False(t, fault.IsBroken(table.Err()))
+}
+
+func TestFloat(t *testing.T) {
+	for text, want := range map[string]float64{"16384": 16384, "2.5e+01": 25, "2,5": 2.5, "1.234,5": 1234.5} {
+		table := secondCell(t, text)
+		assert.Equal(t, want, table.Float(1), text)
+		require.NoError(t, table.Err(), text)
+	}
+	assert.True(t, math.IsNaN(secondCell(t, "-nan").Float(1)))
+}
+
+func TestMayBeCut(t *testing.T) {
+	assert.True(t, secondCell(t, "12").MayBeCut(1))
+	assert.False(t, secondCell(t, "12").MayBeCut(0))
+	assert.False(t, secondCell(t, "12\n").MayBeCut(1))
+}
+
+func TestRowsCostNoAllocation(t *testing.T) {
+	table := Open(strings.NewReader(header+strings.Repeat("\"a \"\"b\"\"\nc\",1750000000000001736\n", 10_000)), testDialect)
+	allocations := testing.AllocsPerRun(9_000, func() {
+		table.Next()
+		table.Int(1)
+	})
+	assert.Equal(t, "a \"b\"\nc", string(table.Text(0)))
+	assert.Zero(t, allocations)
+}
