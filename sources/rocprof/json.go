@@ -62,6 +62,7 @@ type jsonFile struct {
 	*input.File
 	rec       *event.Recorder
 	processes []*jsonProcess
+	passes    int // over the file, so far
 }
 
 // readSections passes over the file until no section is left to read. When salvaging, it
@@ -69,6 +70,7 @@ type jsonFile struct {
 func (f *jsonFile) readSections() error {
 	for {
 		err := f.readOnce()
+		f.passes++
 		if err != nil && (!f.Salvage || !fault.IsBroken(err)) {
 			return err
 		}
@@ -117,11 +119,13 @@ func (f *jsonFile) close() {
 type jsonProcess struct {
 	*process
 	jsonTables
+	handleParser
 	s      *jsonscan.Scanner
 	reader *input.Reader
 
-	seen, done map[string]bool // by section
-	hasSeenAll bool            // the first pass has ended
+	seen, done  map[string]bool // by section
+	hasSeenAll  bool            // the first pass has ended
+	samplesWait bool            // PC samples came before the code objects
 
 	hasCounters bool
 	sums        counterSums // of the record at hand
@@ -147,7 +151,7 @@ var sections = map[string]section{
 	"kernel_symbols": {read: (*jsonProcess).readSymbols},
 
 	"callback_records": {read: (*jsonProcess).readCallbacks, needs: []string{"counters", "strings", "kernel_symbols"}},
-	"buffer_records":   {read: (*jsonProcess).readBuffers, needs: []string{"agents", "strings", "code_objects", "kernel_symbols", "callback_records"}},
+	"buffer_records":   {read: (*jsonProcess).readBuffers, needs: []string{"agents", "strings", "kernel_symbols", "callback_records"}},
 }
 
 func (p *jsonProcess) read(s *jsonscan.Scanner, r *input.Reader) {
@@ -160,9 +164,13 @@ func (p *jsonProcess) read(s *jsonscan.Scanner, r *input.Reader) {
 			continue
 		}
 		p.seen[name] = true
-		if !p.done[name] && p.isReady(sec) {
+		if !p.done[name] && p.haveRead(sec.needs...) {
 			p.done[name] = true
 			sec.read(p)
+			continue
+		}
+		if name == "buffer_records" && p.samplesWait {
+			p.readWaitingSamples()
 			continue
 		}
 		isEmpty := p.skipSection()
@@ -191,15 +199,15 @@ func (p *jsonProcess) skipSection() (isEmpty bool) {
 	return isEmpty
 }
 
-// isReady reports whether all that a section needs has been read, or is not in the file.
-func (p *jsonProcess) isReady(sec section) bool {
-	for _, need := range sec.needs {
-		isMissing := p.hasSeenAll && !p.seen[need]
-		if !p.done[need] && !isMissing {
+// haveRead reports whether each of these sections has been read, or is not in the file.
+func (p *jsonProcess) haveRead(names ...string) bool {
+	for _, name := range names {
+		isMissing := p.hasSeenAll && !p.seen[name]
+		if !p.done[name] && !isMissing {
 			return false
 		}
 	}
 	return true
 }
 
-func (p *jsonProcess) hasUnreadSection() bool { return len(p.done) < len(p.seen) }
+func (p *jsonProcess) hasUnreadSection() bool { return len(p.done) < len(p.seen) || p.samplesWait }

@@ -59,6 +59,25 @@ type recordBatch struct {
 	arguments     []jsonArgument
 	counterValues []counterValue
 	text          textBuffer
+
+	handleParser
+	layouts struct {
+		record, counterValue      nestedLayout
+		triple, parameter, result jsonscan.Layout
+	}
+}
+
+// A nestedLayout is the layout of an object, and of those within it that the same function reads.
+type nestedLayout struct {
+	jsonscan.Layout
+	next *nestedLayout
+}
+
+func (l *nestedLayout) inner() *nestedLayout {
+	if l.next == nil {
+		l.next = new(nestedLayout)
+	}
+	return l.next
 }
 
 func (b *recordBatch) reset() {
@@ -71,7 +90,7 @@ func parseRecord(s *jsonscan.Scanner, b *recordBatch) {
 	b.records = append(b.records, blankRecord)
 	r := &b.records[last]
 	r.arguments.from, r.counterValues.from = len(b.arguments), len(b.counterValues)
-	b.parseFields(s, r)
+	b.parseFields(s, &b.layouts.record, r)
 	r.arguments.to, r.counterValues.to = len(b.arguments), len(b.counterValues)
 	if s.Err() != nil {
 		b.records = b.records[:last]
@@ -80,17 +99,17 @@ func parseRecord(s *jsonscan.Scanner, b *recordBatch) {
 
 // parseFields is the hot loop. It flattens the objects within a record, since no
 // key means two things.
-func (b *recordBatch) parseFields(s *jsonscan.Scanner, r *jsonRecord) {
-	for ok := s.Object(); ok; ok = s.NextKey() {
-		switch string(s.Key()) {
+func (b *recordBatch) parseFields(s *jsonscan.Scanner, layout *nestedLayout, r *jsonRecord) {
+	for m := layout.First(s); m != nil; m = layout.Next(s, m) {
+		switch m.Key {
 		case "correlation_id":
 			if s.Peek() == '{' {
-				b.parseFields(s, r)
+				b.parseFields(s, layout.inner(), r)
 			} else {
 				r.correlation = s.Int()
 			}
 		case "dispatch_info", "dispatch_data":
-			b.parseFields(s, r)
+			b.parseFields(s, layout.inner(), r)
 		case "kind":
 			r.kind = s.Int()
 		case "operation":
@@ -100,7 +119,7 @@ func (b *recordBatch) parseFields(s *jsonscan.Scanner, r *jsonRecord) {
 		case "internal":
 			r.correlation = s.Int()
 		case "external":
-			r.external = parseHandle(s)
+			r.external = b.parseHandle(s)
 		case "start_timestamp":
 			r.start = s.Int()
 		case "end_timestamp":
@@ -109,11 +128,11 @@ func (b *recordBatch) parseFields(s *jsonscan.Scanner, r *jsonRecord) {
 			r.start = s.Int()
 			r.end = r.start
 		case "agent_id":
-			r.agent = parseHandle(s)
+			r.agent = b.parseHandle(s)
 		case "queue_id":
-			r.queue = parseHandle(s)
+			r.queue = b.parseHandle(s)
 		case "stream_id":
-			r.stream = parseHandle(s)
+			r.stream = b.parseHandle(s)
 		case "kernel_id":
 			r.kernel = s.Int()
 		case "dispatch_id":
@@ -123,23 +142,23 @@ func (b *recordBatch) parseFields(s *jsonscan.Scanner, r *jsonRecord) {
 		case "group_segment_size":
 			r.lds = s.Int()
 		case "workgroup_size":
-			parseTriple(s, &r.workgroup)
+			b.parseTriple(s, &r.workgroup)
 		case "grid_size":
-			parseTriple(s, &r.grid)
+			b.parseTriple(s, &r.grid)
 		case "graph_exec_id":
-			r.graph = parseHandle(s)
+			r.graph = b.parseHandle(s)
 		case "graph_node_id":
-			r.node = parseHandle(s)
+			r.node = b.parseHandle(s)
 		case "kernel_dispatch_count":
 			b.arguments = append(b.arguments, jsonArgument{kind: graphKernelCount, number: s.Int()})
 		case "src_agent_id":
-			r.from = parseHandle(s)
+			r.from = b.parseHandle(s)
 		case "dst_agent_id":
-			r.to = parseHandle(s)
+			r.to = b.parseHandle(s)
 		case "bytes", "allocation_size":
 			r.bytes = s.Int()
 		case "address":
-			r.address = parseHandle(s)
+			r.address = b.parseHandle(s)
 		case "args":
 			b.parseParameters(s)
 		case "retval":
@@ -152,13 +171,15 @@ func (b *recordBatch) parseFields(s *jsonscan.Scanner, r *jsonRecord) {
 	}
 }
 
-// parseHandle reads an id, which is a bare number or {"handle":N}.
-func parseHandle(s *jsonscan.Scanner) (id int64) {
+// A handleParser reads ids, which are bare numbers or {"handle":N}.
+type handleParser struct{ layout jsonscan.Layout }
+
+func (h *handleParser) parseHandle(s *jsonscan.Scanner) (id int64) {
 	if s.Peek() != '{' {
 		return s.Int()
 	}
-	for ok := s.Object(); ok; ok = s.NextKey() {
-		if string(s.Key()) == "handle" {
+	for m := h.layout.First(s); m != nil; m = h.layout.Next(s, m) {
+		if m.Key == "handle" {
 			id = s.Int()
 		} else {
 			s.Skip()
@@ -167,9 +188,9 @@ func parseHandle(s *jsonscan.Scanner) (id int64) {
 	return id
 }
 
-func parseTriple(s *jsonscan.Scanner, v *[3]int64) {
-	for ok := s.Object(); ok; ok = s.NextKey() {
-		switch string(s.Key()) {
+func (b *recordBatch) parseTriple(s *jsonscan.Scanner, v *[3]int64) {
+	for m := b.layouts.triple.First(s); m != nil; m = b.layouts.triple.Next(s, m) {
+		switch m.Key {
 		case "x":
 			v[0] = s.Int()
 		case "y":
@@ -189,8 +210,8 @@ func (b *recordBatch) parseParameters(s *jsonscan.Scanner) {
 	}
 	for ok := s.Array(); ok; ok = s.NextItem() {
 		a := jsonArgument{kind: callParameter}
-		for ok := s.Object(); ok; ok = s.NextKey() {
-			switch string(s.Key()) {
+		for m := b.layouts.parameter.First(s); m != nil; m = b.layouts.parameter.Next(s, m) {
+			switch m.Key {
 			case "name":
 				a.name = b.text.keep(s.Text())
 			case "value":
@@ -211,8 +232,11 @@ func (b *recordBatch) parseResult(s *jsonscan.Scanner) {
 		s.Skip()
 		return
 	}
-	for ok := s.Object(); ok; ok = s.NextKey() {
-		code, _ := jsonscan.ParseInt(s.Text())
+	for m := b.layouts.result.First(s); m != nil; m = b.layouts.result.Next(s, m) {
+		code, isPlain := s.PlainInt()
+		if !isPlain {
+			code, _ = jsonscan.ParseInt(s.Text())
+		}
 		if code > 0 && code <= highestErrorCode {
 			b.arguments = append(b.arguments, jsonArgument{kind: callResult, number: code})
 		}
@@ -222,20 +246,20 @@ func (b *recordBatch) parseResult(s *jsonscan.Scanner) {
 func (b *recordBatch) parseCounterValues(s *jsonscan.Scanner) {
 	for ok := s.Array(); ok; ok = s.NextItem() {
 		var v counterValue
-		parseCounterValue(s, &v)
+		b.parseCounterValue(s, &b.layouts.counterValue, &v)
 		b.counterValues = append(b.counterValues, v)
 	}
 }
 
-func parseCounterValue(s *jsonscan.Scanner, v *counterValue) {
-	for ok := s.Object(); ok; ok = s.NextKey() {
-		switch string(s.Key()) {
+func (b *recordBatch) parseCounterValue(s *jsonscan.Scanner, layout *nestedLayout, v *counterValue) {
+	for m := layout.First(s); m != nil; m = layout.Next(s, m) {
+		switch m.Key {
 		case "counter_id":
-			v.counter = parseHandle(s)
+			v.counter = b.parseHandle(s)
 		case "value", "counter_value":
 			v.value = s.Float()
 		case "record_counter":
-			parseCounterValue(s, v)
+			b.parseCounterValue(s, layout.inner(), v)
 		default:
 			s.Skip()
 		}

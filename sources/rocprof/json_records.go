@@ -31,8 +31,8 @@ func (p *jsonProcess) readBuffers() {
 			p.readRecords(p.addMemoryAllocation)
 		case "scratch_memory":
 			p.readRecords(p.addScratchAllocation)
-		case "pc_sample_host_trap", "pc_sample_stochastic":
-			p.readSamples()
+		case hostTrapSamples, stochasticSamples:
+			p.readSamplesOrWait()
 		default:
 			p.readRecords(func(r *jsonRecord) { p.addHostRecord(r, array) })
 		}

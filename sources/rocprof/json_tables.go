@@ -71,7 +71,7 @@ func (p *jsonProcess) items(read func()) {
 	}
 }
 
-func (p *jsonProcess) intInto(v *int64) func()   { return func() { *v = parseHandle(p.s) } }
+func (p *jsonProcess) intInto(v *int64) func()   { return func() { *v = p.parseHandle(p.s) } }
 func (p *jsonProcess) textInto(v *string) func() { return func() { *v = p.s.String() } }
 
 func (p *jsonProcess) namesInto(list *[]event.StringID) func() {

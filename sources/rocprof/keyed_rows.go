@@ -19,7 +19,7 @@ const noKey = math.MaxInt64
 //
 // Profilers write rows almost in the order of their keys, and a row differs little
 // from the one before. So the rows that come in order are not sorted at all, and only
-// their differences are stored, in about a sixth of the bytes. The others go through a
+// their differences are stored, in a fraction of the bytes. The others go through a
 // sorter, and the two sequences are merged as they are read.
 type keyedRows[T any] struct {
 	inOrder, late packedRows[T]
@@ -149,9 +149,8 @@ func (k *keyedRow[T]) words() []int64 {
 func appendPacked(b []byte, previous, row []int64, tail []byte) []byte {
 	var changed uint64
 	for i, word := range row {
-		if word != previous[i] {
-			changed |= 1 << i
-		}
+		differs := uint64(word ^ previous[i])
+		changed |= (differs | -differs) >> 63 << (i & 63) // a branch here could not be predicted
 	}
 	b = binary.AppendUvarint(b, changed)
 	for ; changed != 0; changed &= changed - 1 {
@@ -165,13 +164,24 @@ func appendPacked(b []byte, previous, row []int64, tail []byte) []byte {
 
 // unpack reads what appendPacked wrote, and turns the previous row into that one.
 func unpack(b []byte, row []int64) (tail, rest []byte) {
-	changed, n := binary.Uvarint(b)
+	changed, at := uvarintAt(b, 0)
 	for ; changed != 0; changed &= changed - 1 {
-		difference, size := binary.Varint(b[n:])
-		row[bits.TrailingZeros64(changed)] += difference
-		n += size
+		var zigzag uint64
+		zigzag, at = uvarintAt(b, at)
+		row[bits.TrailingZeros64(changed)] += int64(zigzag>>1) ^ -int64(zigzag&1)
 	}
-	length, size := binary.Uvarint(b[n:])
-	b = b[n+size:]
-	return b[:length], b[length:]
+	length, at := uvarintAt(b, at)
+	return b[at:][:length], b[at:][length:]
+}
+
+// uvarintAt is binary.Uvarint without the checks, which makes it small enough to inline.
+func uvarintAt(b []byte, at int) (v uint64, end int) {
+	for shift := 0; ; shift += 7 {
+		c := b[at]
+		at++
+		v |= uint64(c&0x7f) << (shift & 63)
+		if c < 0x80 {
+			return v, at
+		}
+	}
 }
