@@ -60,7 +60,9 @@ func newReader(rec *event.Recorder, text io.Reader, budget *spill.Budget) *reade
 		pidKey:   rec.Intern("pid"),
 		ourFlow:  rec.Intern("flow"),
 	}
-	r.records = jsonscan.ArrayReader[batch]{Parse: parseRecord, Take: r.takeBatch}
+	known := r.timeline.KnownArgs()
+	r.records.Parse = func(s *jsonscan.Scanner, b *batch) { b.parseRecord(s, known) }
+	r.records.Take = r.takeBatch
 	return r
 }
 

@@ -54,7 +54,8 @@ func (r *reader) take(e *record, args event.Args) {
 	}
 	r.latest = max(r.latest, e.time)
 	p := &r.part
-	*p = rebuild.Part{Shape: shape, Time: e.time, End: e.time + e.duration, Name: e.name, Category: e.category}
+	*p = rebuild.Part{}
+	p.Shape, p.Time, p.End, p.Name, p.Category = shape, e.time, e.time+e.duration, e.name, e.category
 	switch {
 	case shape == rebuild.Counter:
 		r.addCounters(e, p, args)
@@ -66,7 +67,7 @@ func (r *reader) take(e *record, args event.Args) {
 	default:
 		p.Row = r.rows.thread(e.pid, e.tid)
 	}
-	p.Args = args
+	p.Args, p.NoKnownArgs = args, !e.hasKnownArgs && !e.hasPending
 	r.addFlow(e, p)
 	if shape == rebuild.Complete && e.category == 0 {
 		r.refine(p)

@@ -24,11 +24,13 @@ type record struct {
 	enclosed, flowIn, flowOut bool
 	// hasPending says that some of its strings have yet to be interned.
 	hasPending bool
+	// hasKnownArgs says that the timeline knows one of the arguments, if none is pending.
+	hasKnownArgs bool
 }
 
 // isEmpty reports whether a record has nothing but arguments, if that.
 func (e *record) isEmpty() bool {
-	return *e == record{argsStart: e.argsStart, argsEnd: e.argsEnd, hasPending: e.hasPending}
+	return *e == record{argsStart: e.argsStart, argsEnd: e.argsEnd, hasPending: e.hasPending, hasKnownArgs: e.hasKnownArgs}
 }
 
 // An ident is a pid, a tid or an id: a number, or else a string.
@@ -81,9 +83,10 @@ var fields = map[string]uint32{
 }
 
 // parseRecord adds a record to the batch, unless it is malformed.
-func parseRecord(s *jsonscan.Scanner, b *batch) {
-	b.records = append(b.records, record{argsStart: len(b.args)})
+func (b *batch) parseRecord(s *jsonscan.Scanner, known rebuild.KnownArgs) {
+	b.records = append(b.records, record{})
 	e := &b.records[len(b.records)-1]
+	e.argsStart = len(b.args)
 	b.strings.missed = false
 	for m := b.recordLayout.First(s); m != nil; m = b.recordLayout.Next(s, m) {
 		if m.Tag == 0 {
@@ -120,7 +123,7 @@ func parseRecord(s *jsonscan.Scanner, b *batch) {
 		case flowOutField:
 			e.flowOut = s.Bool()
 		case argsField:
-			b.readArgs(s)
+			b.readArgs(s, e, known)
 		default:
 			s.Skip()
 		}
@@ -149,7 +152,7 @@ func (b *batch) readIdent(s *jsonscan.Scanner) ident {
 	return ident{text: b.strings.id(text), given: len(text) > 0}
 }
 
-func (b *batch) readArgs(s *jsonscan.Scanner) {
+func (b *batch) readArgs(s *jsonscan.Scanner, e *record, known rebuild.KnownArgs) {
 	if s.Peek() != '{' {
 		s.Skip()
 		return
@@ -162,6 +165,7 @@ func (b *batch) readArgs(s *jsonscan.Scanner) {
 				m.Tag = uint32(key)
 			}
 		}
+		e.hasKnownArgs = e.hasKnownArgs || known.Has(key)
 		switch s.Peek() {
 		case '"':
 			b.strings.addArg(&b.args, key, s.Text())

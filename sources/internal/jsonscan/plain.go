@@ -3,6 +3,7 @@ package jsonscan
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // This file has the fast paths for values as they are nearly always written. Each reads
@@ -111,51 +112,57 @@ func (s *Scanner) PlainDecimal() (digits uint64, decimals int, ok bool) {
 func (s *Scanner) appendPlainArray(b []byte) (_ []byte, ok bool) {
 	const maxLength = 4 << 10 // bounds the work that a failure wastes
 	text := s.buf[s.pos:min(s.pos+maxLength, len(s.buf))]
-	start, depth, lines := len(b), 0, int64(0)
-	last := byte(',') // the last token: a bracket, a comma, or any other byte for a value
-	for i := 0; i < len(text); i++ {
+	s.decoded = slices.Grow(s.decoded[:0], len(text))
+	out := s.decoded[:len(text)]
+	n, depth, lines := 0, 0, int64(0)
+	last := byte(',') // the last byte of the last token
+	for i := 0; i < len(text); {
 		c := text[i]
+		i++
+		out[n] = c
 		wantsValue := last == ',' || last == '['
 		switch {
 		case c == ' ':
 			continue
 		case c == ',' && !wantsValue:
+			if i < len(text) && text[i] == ' ' {
+				i++
+			}
 		case c-'0' < 10 && wantsValue:
-			for ; i+1 < len(text) && text[i+1]-'0' < 10; i++ {
-				if c == '0' {
-					return b[:start], false
-				}
-				b = append(b, text[i])
+			for ; c != '0' && i < len(text) && text[i]-'0' < 10; i++ {
+				n++
+				out[n] = text[i]
 			}
 		case c == '[' && wantsValue && s.depth+depth < maxDepth:
 			depth++
 		case c == ']' && last != ',':
 			depth--
 			if depth == 0 {
-				s.pos += i + 1
+				s.pos += i
 				s.lines += lines
-				return append(b, c), true
+				return append(b, out[:n+1]...), true
 			}
 		case c == '"' && wantsValue:
-			from := i
-			i++
-			for i < len(text) && plainBytes[text[i]] {
-				i++
+			for ; i < len(text) && plainBytes[text[i]]; i++ {
+				n++
+				out[n] = text[i]
 			}
 			if i == len(text) || text[i] != '"' {
-				return b[:start], false
+				return b, false
 			}
-			b = append(b, text[from:i]...)
+			i++
+			n++
+			out[n] = '"'
 		case c == '\n':
 			lines++
 			continue
 		default:
-			return b[:start], false
+			return b, false
 		}
-		b = append(b, text[i])
+		n++
 		last = c
 	}
-	return b[:start], false
+	return b, false
 }
 
 // wordBytes has the bytes of numbers and bare words, and plainBytes those that stand

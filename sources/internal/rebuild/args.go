@@ -44,33 +44,36 @@ var knownArgKeys = [...][]string{
 	toAgentArg:       {"dst_agent"},
 }
 
-// knownArgs is a table of the known arguments, indexed by their keys.
-type knownArgs []knownArg
+// KnownArgs is a table of the known arguments, indexed by their keys. It never changes.
+type KnownArgs []knownArg
 
-func newKnownArgs(t *event.Trace) (table knownArgs) {
+func newKnownArgs(t *event.Trace) (table KnownArgs) {
 	for known, keys := range knownArgKeys {
 		for _, key := range keys {
 			id := int(t.Intern(key))
-			table = append(table, make(knownArgs, max(id+1-len(table), 0))...)
+			table = append(table, make(KnownArgs, max(id+1-len(table), 0))...)
 			table[id] = knownArg(known)
 		}
 	}
 	return table
 }
 
-func (table knownArgs) of(key event.StringID) knownArg {
+func (table KnownArgs) of(key event.StringID) knownArg {
 	if int(key) < len(table) {
 		return table[key]
 	}
 	return unknownArg
 }
 
+// Has reports whether an argument with this key is known.
+func (table KnownArgs) Has(key event.StringID) bool { return table.of(key) != unknownArg }
+
 // appendKnown appends those of args that are known.
-func (table knownArgs) appendKnown(list, args event.Args) event.Args {
+func (table KnownArgs) appendKnown(list, args event.Args) event.Args {
 	var arg event.Arg
 	for len(args) > 0 {
 		rest := args.Next(&arg)
-		if table.of(arg.Key) != unknownArg {
+		if table.Has(arg.Key) {
 			list = append(list, args[:len(args)-len(rest)]...)
 		}
 		args = rest

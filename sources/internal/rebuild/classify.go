@@ -13,7 +13,7 @@ import (
 type classifier struct {
 	trace  *event.Trace
 	offset int64
-	known  knownArgs
+	known  KnownArgs
 	placer *placer
 	series []seriesClass // by seriesID
 }
@@ -70,18 +70,18 @@ func (c *classifier) placeEarliest(all []series) {
 		if s.earliest.Shape == Begin { // the arguments of its end may yet decide its track
 			c.placer.processOf(c.placer.rows[s.row])
 		} else {
-			c.event(&s.earliest, new(event.Args))
+			c.classify(&s.earliest, new(event.Event), new(event.Args))
 		}
 	}
 }
 
-// event returns a part's event, and appends its arguments to args. A part that is still
+// classify sets e to a part's event, and appends its arguments to args. A part that is still
 // a beginning was never closed.
-func (c *classifier) event(p *storedPart, args *event.Args) event.Event {
+func (c *classifier) classify(p *storedPart, e *event.Event, args *event.Args) {
 	class := &c.series[p.series]
-	e := class.event
+	*e = class.event
 	if p.Shape == Counter {
-		e = event.Event{Kind: event.Counter, Value: p.Value}
+		*e = event.Event{Kind: event.Counter, Value: p.Value}
 	}
 	e.Name = p.Name
 	e.Start, e.End = c.offset+p.Time+int64(p.Refine[0]), c.offset+p.End+int64(p.Refine[1])
@@ -97,19 +97,18 @@ func (c *classifier) event(p *storedPart, args *event.Args) event.Event {
 		e.Flags |= event.Mark
 	}
 	at := site{row: class.row, kind: e.Kind, device: unknown, stream: unknown, agent: unknown}
-	if p.hasKnownArgs {
-		c.applyArgs(p.Args, &e, &at, args)
-	} else {
+	if p.NoKnownArgs {
 		*args = append(*args, p.Args...)
+	} else {
+		c.applyArgs(p.Args, e, &at, args)
 	}
-	if !class.hasLast || at != class.lastSite {
+	if !class.hasLast || !at.equals(&class.lastSite) {
 		class.lastSite, class.lastTrack, class.hasLast = at, c.placer.tracks.Get(at), true
 	}
 	e.Track = class.lastTrack
 	if p.Shape == Counter {
 		e.Name = c.trace.Tracks[e.Track].Name
 	}
-	return e
 }
 
 // operationKind tells copies from kernels in files that have one category for both.

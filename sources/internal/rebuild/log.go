@@ -20,8 +20,9 @@ func newPartLog(budget *spill.Budget) *partLog {
 	return &partLog{blocks: spill.New(budget, func(*uint64) spill.Key { return spill.Key{} })}
 }
 
-func (l *partLog) add(p *storedPart) {
-	l.filling = p.appendTo(l.filling, l.added)
+// add appends a part, without its flows.
+func (l *partLog) add(p *Part, series seriesID) {
+	l.filling = p.appendTo(l.filling, series, l.added, p.Args, nil)
 	l.added = p.Time
 	l.count++
 	if len(l.filling) >= logBlockSize {

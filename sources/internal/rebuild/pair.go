@@ -187,7 +187,7 @@ func (st *stack) innermost() (s *openSlice) {
 
 // close makes a whole slice of a beginning. args are those of both its halves.
 func (p *storedPart) close(end int64, args event.Args) {
-	p.hasKnownArgs = p.hasKnownArgs || len(args) > len(p.Args)
+	p.NoKnownArgs = p.NoKnownArgs && len(args) == len(p.Args)
 	p.Shape, p.End, p.Args = Complete, end, args
 }
 
@@ -224,7 +224,8 @@ func (p *pairing) point(st *stack, point *openSlice) {
 func (p *pairing) finish(s *openSlice) {
 	if len(s.points) > 0 {
 		p.unusedArgs = p.unusedArgs[:0]
-		e := p.classes.event(&s.storedPart, &p.unusedArgs)
+		var e event.Event
+		p.classes.classify(&s.storedPart, &e, &p.unusedArgs)
 		if e.End >= e.Start { // or else it is lost when it is emitted
 			p.flows.add(s, &e)
 		}

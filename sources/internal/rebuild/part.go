@@ -64,7 +64,10 @@ type Part struct {
 	Refine [2]int16
 	Shape  Shape
 
-	Args event.Args
+	// NoKnownArgs is a promise that none of the arguments is in [Timeline.KnownArgs], which saves
+	// looking through them.
+	NoKnownArgs bool
+	Args        event.Args
 	// Flows has exactly one for a point.
 	Flows []Flow
 }
@@ -72,8 +75,7 @@ type Part struct {
 // A storedPart is a part as it comes back from a store. It borrows its arguments.
 type storedPart struct {
 	Part
-	series       seriesID // stands for Row and Category, which are not set
-	hasKnownArgs bool
+	series seriesID // stands for Row and Category, which are not set
 }
 
 // A stored part begins with its shape and these bits, which say what else it has.
@@ -86,13 +88,13 @@ const (
 	withKnownArgs
 )
 
-// appendTo encodes the part, with its time counted from base. Most take a dozen bytes
-// besides their arguments, and it is the bytes that make a spill slow.
-func (p *storedPart) appendTo(b []byte, base int64) []byte {
+// appendTo encodes the part with these arguments and flows, and its time counted from base. Most
+// take a dozen bytes besides their arguments, and it is the bytes that make a spill slow.
+func (p *Part) appendTo(b []byte, series seriesID, base int64, args event.Args, flows []Flow) []byte {
 	head := len(b)
 	b = append(b, byte(p.Shape))
 	b = binary.AppendVarint(b, p.Time-base)
-	b = binary.AppendUvarint(b, uint64(p.series))
+	b = binary.AppendUvarint(b, uint64(series))
 	b = binary.AppendUvarint(b, uint64(p.Name))
 	switch p.Shape {
 	case Complete:
@@ -109,19 +111,19 @@ func (p *storedPart) appendTo(b []byte, base int64) []byte {
 		b = binary.AppendVarint(b, int64(p.Refine[0]))
 		b = binary.AppendVarint(b, int64(p.Refine[1]))
 	}
-	if len(p.Flows) > 0 {
+	if len(flows) > 0 {
 		b[head] |= withFlows
-		b = binary.AppendUvarint(b, uint64(len(p.Flows)))
-		for _, f := range p.Flows {
+		b = binary.AppendUvarint(b, uint64(len(flows)))
+		for _, f := range flows {
 			b = binary.LittleEndian.AppendUint64(b, f.Key)
 			b = binary.AppendUvarint(b, uint64(f.Category)<<roleBits|uint64(f.Role))
 		}
 	}
-	if p.hasKnownArgs {
+	if !p.NoKnownArgs {
 		b[head] |= withKnownArgs
 	}
-	b = binary.AppendUvarint(b, uint64(len(p.Args)))
-	return append(b, p.Args...)
+	b = binary.AppendUvarint(b, uint64(len(args)))
+	return append(b, args...)
 }
 
 const roleBits = 2
@@ -129,7 +131,7 @@ const roleBits = 2
 // decode is the reverse of appendTo. A part that is not Complete ends where it starts.
 func (p *storedPart) decode(d *decoder, base int64) {
 	head := d.uvarint()
-	p.Shape, p.hasKnownArgs = Shape(head&shapeMask), head&withKnownArgs != 0
+	p.Shape, p.NoKnownArgs = Shape(head&shapeMask), head&withKnownArgs == 0
 	p.Time = base + d.varint()
 	p.series = seriesID(d.uvarint())
 	p.Name = event.StringID(d.uvarint())

@@ -17,6 +17,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/memo"
@@ -32,7 +33,7 @@ type Timeline struct {
 
 	rec       *event.Recorder
 	budget    *spill.Budget
-	known     knownArgs
+	known     KnownArgs
 	series    []series
 	seriesIDs *memo.Memo[uint64, seriesID] // by row and category
 
@@ -40,7 +41,7 @@ type Timeline struct {
 	stubs      *spill.Sorter[spill.Key] // the tail has the index in the log, and the part
 	needsPairs bool                     // some part is more than a whole slice or a counter
 
-	stubArgs event.Args
+	stubArgs event.Args // of the part at hand
 	encoded  []byte
 }
 
@@ -55,14 +56,6 @@ type series struct {
 	earliest      storedPart
 	earliestIndex uint64
 	hasEvents     bool
-}
-
-func (s *series) noteEvent(p *storedPart, index uint64) {
-	if !s.hasEvents || p.Time < s.earliest.Time {
-		args := append(s.earliest.Args[:0], p.Args...)
-		s.earliest, s.earliestIndex, s.hasEvents = *p, index, true
-		s.earliest.Args, s.earliest.Flows = args, nil
-	}
 }
 
 // A seriesID is an index into a timeline's series.
@@ -84,36 +77,39 @@ func New(rec *event.Recorder, budget *spill.Budget) *Timeline {
 	return t
 }
 
-// Add takes a copy of a part.
-func (t *Timeline) Add(part *Part) {
-	p := storedPart{Part: *part, series: t.seriesIDs.Get(uint64(part.Row)<<32 | uint64(part.Category))}
-	switch p.Shape {
-	case Complete, Begin:
-		t.series[p.series].hasSlices = true
-	case Point, NextPoint:
-		t.series[p.series].hasPoints = true
-	}
-	index := t.log.count
+// KnownArgs returns the arguments that say something about their events.
+func (t *Timeline) KnownArgs() KnownArgs { return t.known }
+
+// Add takes a copy of a part. It may set the part's NoKnownArgs.
+func (t *Timeline) Add(p *Part) {
+	id := t.seriesIDs.Get(uint64(p.Row)<<32 | uint64(p.Category))
+	s := &t.series[id]
+	s.hasSlices = s.hasSlices || p.Shape == Complete || p.Shape == Begin
+	s.hasPoints = s.hasPoints || p.Shape.isPoint()
+
+	index, stubArgs := t.log.count, p.Args
 	if p.Shape.isEvent() {
-		t.stubArgs = t.known.appendKnown(t.stubArgs[:0], p.Args)
-		p.hasKnownArgs = len(t.stubArgs) > 0
-		p.Flows = nil
-		t.log.add(&p)
-		p.Args, p.Flows = t.stubArgs, part.Flows
-		t.series[p.series].noteEvent(&p, index)
+		t.stubArgs = t.stubArgs[:0]
+		if !p.NoKnownArgs {
+			t.stubArgs = t.known.appendKnown(t.stubArgs, p.Args)
+			p.NoKnownArgs = len(t.stubArgs) == 0
+		}
+		stubArgs = t.stubArgs
+		t.log.add(p, id)
+		if !s.hasEvents || p.Time < s.earliest.Time {
+			s.earliest, s.earliestIndex, s.hasEvents = storedPart{Part: *p, series: id}, index, true
+			s.earliest.Args, s.earliest.Flows = slices.Clone(stubArgs), nil
+		}
 	}
+
 	standsAlone := (p.Shape == Complete || p.Shape == Instant || p.Shape == Counter) && len(p.Flows) == 0
 	t.needsPairs = t.needsPairs || !standsAlone
 	if !standsAlone || p.Shape != Counter && !t.NoPoints { // a point may yet turn up in it
-		t.addStub(&p, index)
+		t.encoded = p.appendTo(binary.AppendUvarint(t.encoded[:0], index), id, p.Time, stubArgs, p.Flows)
+		key, tail := t.stubs.Add(len(t.encoded))
+		*key = stubKey(p)
+		copy(tail, t.encoded)
 	}
-}
-
-func (t *Timeline) addStub(p *storedPart, index uint64) {
-	t.encoded = p.appendTo(binary.AppendUvarint(t.encoded[:0], index), p.Time)
-	key, tail := t.stubs.Add(len(t.encoded))
-	*key = stubKey(&p.Part)
-	copy(tail, t.encoded)
 }
 
 // stubKey keeps the file's order for beginnings and ends at one instant, since
@@ -157,6 +153,7 @@ func (t *Timeline) emitLog(classes *classifier, pairs *pairing, flows *flowJoin)
 	end, endArgs := pairs.ends.Next()
 	arrow, _ := flows.arrows.Next()
 	var p storedPart
+	var e event.Event
 	var allArgs event.Args
 	for index := uint64(0); t.log.next(&p); index++ {
 		if end != nil && end.index == index {
@@ -167,7 +164,8 @@ func (t *Timeline) emitLog(classes *classifier, pairs *pairing, flows *flowJoin)
 		for ; arrow != nil && arrow.index == index; arrow, _ = flows.arrows.Next() {
 			t.rec.Arrows = append(t.rec.Arrows, arrow.arrow)
 		}
-		t.rec.Emit(classes.event(&p, &t.rec.Args))
+		classes.classify(&p, &e, &t.rec.Args)
+		t.rec.Emit(e)
 		if index%progressInterval == 0 {
 			if err := t.rec.Progress(0, 0); err != nil {
 				return err

@@ -87,6 +87,11 @@ type site struct {
 	device, stream, agent int64
 }
 
+// equals compares two sites of one row.
+func (s *site) equals(o *site) bool {
+	return s.kind == o.kind && s.device == o.device && s.stream == o.stream && s.agent == o.agent
+}
+
 // A placer finds the tracks that the rows stand for.
 type placer struct {
 	recorder  *event.Recorder
