@@ -84,16 +84,15 @@ func (a arrowEnd) isOut() bool { return a&1 != 0 }
 func (g *gatherer) addInstruction(p *part, unit *event.Unit, e *event.Event, d *listing.Details, arrows []event.Arrow) {
 	at := p.positionOf(unit, e)
 	at.file = waveFile(d.Wave, instructionList)
-	numbers := append(g.numbers[:0], g.classes.Get(d.Type), d.Stall, e.Duration(), d.Line)
+	g.numbers = append(g.numbers[:0], g.classes.Get(d.Type), d.Stall, e.Duration(), d.Line)
 	for i := range arrows {
 		if a := &arrows[i]; a.Out {
-			numbers = append(numbers, int64(a.ID<<1|1))
+			g.numbers = append(g.numbers, int64(a.ID<<1|1))
 		} else if !a.Unselected {
-			numbers = append(numbers, int64(a.ID<<1))
+			g.numbers = append(g.numbers, int64(a.ID<<1))
 		}
 	}
-	g.numbers = numbers
-	g.entries.put(&at, numbers...)
+	g.entries.put(&at, g.numbers...)
 }
 
 // add takes any event but an instruction. Those that are derived from others, such as

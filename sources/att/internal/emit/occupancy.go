@@ -81,9 +81,8 @@ func (p *wavePairer) take(o *capture.Occupancy) {
 	case !o.IsStart:
 		p.emitWave(nil, o, o.Time)
 	}
-	extra := append(before.Extra[:0], o.Extra...)
 	*before = *o
-	before.Extra = extra
+	before.Extra = slices.Clone(o.Extra)
 }
 
 // finish emits the waves that never ended, and the traced ones that have no records.

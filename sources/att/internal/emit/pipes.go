@@ -8,6 +8,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
+	"github.com/traceconvert/trace-convert/sources/att/internal/clock"
 	"github.com/traceconvert/trace-convert/sources/att/internal/pipes"
 )
 
@@ -28,7 +29,10 @@ type pipeTrack struct {
 	pipeKey
 	firstUse int64
 	id       event.TrackID
-	meter    *pipes.Meter // nil for a shared row
+	clock    *clock.Engine
+	// A shared row has no meter and no curve of its busy share.
+	meter *pipes.Meter
+	busy  event.Event
 }
 
 func newPipeTracks(out *output) *pipeTracks {
@@ -59,15 +63,28 @@ func (p *pipeTracks) track(engine, simd int, pipe pipes.Pipe) *pipeTrack {
 	return p.byKey[pipeKeyOf(engine, simd, pipe)]
 }
 
-// addTracks adds the tracks to the trace, in the order of their first use. window is that of the meters.
-func (p *pipeTracks) addTracks(window int64) {
+// A busyShare is a point on the curve of a pipe.
+type busyShare struct {
+	track   *pipeTrack
+	cycle   int64
+	percent float64
+}
+
+// addTracks adds the tracks to the trace, in the order of their first use. Their meters
+// have this window, and call changed.
+func (p *pipeTracks) addTracks(window int64, changed func(busyShare)) {
 	slices.SortStableFunc(p.all, func(a, b *pipeTrack) int { return cmp.Compare(a.firstUse, b.firstUse) })
 	for _, t := range p.all {
-		p.addTrack(t, window)
+		p.addTrack(t)
+		if !t.pipe.IsShared() {
+			t.meter = pipes.NewMeter(window, func(cycle int64, percent float64) {
+				changed(busyShare{track: t, cycle: cycle, percent: percent})
+			})
+		}
 	}
 }
 
-func (p *pipeTracks) addTrack(t *pipeTrack, window int64) {
+func (p *pipeTracks) addTrack(t *pipeTrack) {
 	out := p.out
 	group := out.layout.group(fmt.Sprintf("Pipes SE%d", t.engine))
 	out.Groups[group].Model = out.Intern(out.layout.timeUnit)
@@ -80,12 +97,10 @@ func (p *pipeTracks) addTrack(t *pipeTrack, window int64) {
 	}
 	t.id = out.layout.track(group, event.OtherTrack, name, unit, order)
 	out.Tracks[t.id].Pipe = t.pipe.String()
-	if t.pipe.IsShared() {
-		return
+	t.clock = out.clocks.Get(t.engine)
+	if !t.pipe.IsShared() {
+		t.busy = event.Event{Track: out.layout.track(group, event.CounterTrack, name+" busy %", unit, order), Name: out.Intern("busy %")}
 	}
-	busy := event.Event{Track: out.layout.track(group, event.CounterTrack, name+" busy %", unit, order), Name: out.Intern("busy %")}
-	clk := out.clocks.Get(t.engine)
-	t.meter = pipes.NewMeter(window, func(cycle int64, percent float64) { out.emitValue(busy, clk.Time(cycle), percent) })
 }
 
 // finish ends the curves of the busy shares.

@@ -3,7 +3,7 @@ package emit
 import (
 	"math"
 
-	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/parallel"
 	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sources/att/internal/blocks"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
@@ -11,11 +11,9 @@ import (
 	"github.com/traceconvert/trace-convert/sources/att/internal/pipes"
 )
 
-// A sweep goes through the blocks of all waves in the order of time, and emits each
-// once its hidden latency is known. It holds only the blocks that are under way.
+// A sweep goes through the blocks of all waves in the order of time, and passes each
+// on once its hidden latency is known. It holds only the blocks that are under way.
 type sweep struct {
-	out    *output
-	code   *listing
 	family *pipes.Family
 	pipes  *pipeTracks
 
@@ -24,9 +22,34 @@ type sweep struct {
 	simdByKey map[simdKey]*sweptSIMD
 	firstSIMD map[int]int // by shader engine
 
-	spare  []*openBlock
-	states []capture.State
-	swept  int64 // instructions
+	ready sweptBatch
+	spare []*instructionBlock
+}
+
+// A sweptBatch is a short stretch of the trace that is ready to be emitted.
+type sweptBatch struct {
+	instructions []*instructionBlock
+	stateBlocks  []stateBlock
+	states       []capture.State // of all stateBlocks
+	otherSIMD    []otherSIMDInstruction
+	busyShares   []busyShare
+}
+
+type instructionBlock struct {
+	blocks.Instructions
+	wave *sweptWave
+	done func() // adds it to the batch that is ready
+}
+
+type stateBlock struct {
+	wave  *tracedWave
+	time  int64
+	count int
+}
+
+type otherSIMDInstruction struct {
+	capture.OtherSIMD
+	track *pipeTrack
 }
 
 type simdKey struct{ engine, number int }
@@ -42,20 +65,10 @@ type sweptWave struct {
 	*tracedWave
 	simd   *sweptSIMD
 	hidden hidden.Wave
-	number event.Args // the argument "wave"
 }
 
-// An openBlock is a block of instructions of which some have not ended.
-type openBlock struct {
-	blocks.Instructions
-	wave *sweptWave
-	done func() // emits it
-}
-
-func newSweep(out *output, code *listing, family *pipes.Family, tracks *pipeTracks, traced []tracedWave) *sweep {
+func newSweep(family *pipes.Family, tracks *pipeTracks, traced []tracedWave) *sweep {
 	s := &sweep{
-		out:       out,
-		code:      code,
 		family:    family,
 		pipes:     tracks,
 		waves:     make([]sweptWave, len(traced)),
@@ -66,7 +79,6 @@ func newSweep(out *output, code *listing, family *pipes.Family, tracks *pipeTrac
 		w := &s.waves[i]
 		w.tracedWave = &traced[i]
 		w.simd = s.addSIMD(simdKey{engine: w.Engine, number: w.SIMD})
-		w.number.Int(out.keys.wave, int64(i))
 	}
 	return s
 }
@@ -104,25 +116,27 @@ func (s *sweep) cycles() int64 {
 	return last - first
 }
 
-// run emits the blocks of a sorter, which have so many instructions.
-func (s *sweep) run(sorter *spill.Sorter[blocks.Header], instructions int64) error {
-	const progressInterval = 64
-	s.pipes.addTracks(pipes.Window(s.cycles()))
+// run sweeps the blocks of a sorter. write takes the batches in order, on another core.
+func (s *sweep) run(sorter *spill.Sorter[blocks.Header], write func(*sweptBatch) error) error {
+	const batchBlocks = 128
+	s.pipes.addTracks(pipes.Window(s.cycles()), func(b busyShare) { s.ready.busyShares = append(s.ready.busyShares, b) })
 	for _, simd := range s.simds {
 		for pipe := range pipes.Count {
 			simd.tracks[pipe] = s.pipes.track(simd.engine, simd.number, pipe)
 		}
 	}
-	for n := 0; ; n++ {
+	batches := parallel.NewOrdered(func(*sweptBatch) {}, write)
+	defer batches.Close()
+	for taken := 1; ; taken++ {
 		h, data := sorter.Next()
 		if h == nil {
 			break
 		}
 		s.take(h, data)
-		if n%progressInterval != 0 {
+		if taken%batchBlocks != 0 {
 			continue
 		}
-		if err := s.out.Progress(instructions+(progressParts-1)*s.swept, progressParts*instructions); err != nil {
+		if err := batches.Submit(s.handOver); err != nil {
 			return err
 		}
 	}
@@ -130,7 +144,24 @@ func (s *sweep) run(sorter *spill.Sorter[blocks.Header], instructions int64) err
 		simd.Finish()
 	}
 	s.pipes.finish()
-	return nil
+	if err := batches.Submit(s.handOver); err != nil {
+		return err
+	}
+	return batches.Close()
+}
+
+// handOver exchanges the batch that is ready for one that has been written, and reuses its memory.
+func (s *sweep) handOver(b *sweptBatch) {
+	written := *b
+	*b = s.ready
+	s.spare = append(s.spare, written.instructions...)
+	s.ready = sweptBatch{
+		instructions: written.instructions[:0],
+		stateBlocks:  written.stateBlocks[:0],
+		states:       written.states[:0],
+		otherSIMD:    written.otherSIMD[:0],
+		busyShares:   written.busyShares[:0],
+	}
 }
 
 func (s *sweep) take(h *blocks.Header, data []byte) {
@@ -142,26 +173,36 @@ func (s *sweep) take(h *blocks.Header, data []byte) {
 		b := s.newBlock()
 		b.wave = &s.waves[h.Wave]
 		b.Unpack(h, data)
-		s.swept += int64(len(b.Executions))
 		b.wave.simd.Add(&b.wave.hidden, b.Executions, b.done)
 	case blocks.StatesKind:
-		s.states = blocks.AppendStates(s.states[:0], data)
-		s.emitStates(&s.waves[h.Wave], h.Time, s.states)
+		before := len(s.ready.states)
+		s.ready.states = blocks.AppendStates(s.ready.states, data)
+		b := stateBlock{wave: s.waves[h.Wave].tracedWave, time: h.Time, count: len(s.ready.states) - before}
+		s.ready.stateBlocks = append(s.ready.stateBlocks, b)
 	case blocks.OtherSIMDKind:
-		s.emitOtherSIMD(blocks.OtherSIMD(h, data))
+		s.takeOtherSIMD(blocks.OtherSIMD(h, data))
 	}
 }
 
-func (s *sweep) newBlock() *openBlock {
+// takeOtherSIMD takes an instruction that hides no latency, as it doesn't when RCV
+// opens a decoded directory.
+func (s *sweep) takeOtherSIMD(o capture.OtherSIMD) {
+	number := s.otherSIMD(o.Engine)
+	if simd := s.simdByKey[simdKey{engine: o.Engine, number: number}]; simd != nil {
+		simd.Advance(o.Time) // it is traced too, and its meter takes spans in order
+	}
+	track := s.pipes.track(o.Engine, number, pipes.VMEM)
+	track.meter.Add(o.Time, o.Time+o.Duration)
+	s.ready.otherSIMD = append(s.ready.otherSIMD, otherSIMDInstruction{OtherSIMD: o, track: track})
+}
+
+func (s *sweep) newBlock() *instructionBlock {
 	if last := len(s.spare) - 1; last >= 0 {
 		b := s.spare[last]
 		s.spare = s.spare[:last]
 		return b
 	}
-	b := new(openBlock)
-	b.done = func() {
-		s.emitInstructions(b.wave, &b.Instructions)
-		s.spare = append(s.spare, b)
-	}
+	b := new(instructionBlock)
+	b.done = func() { s.ready.instructions = append(s.ready.instructions, b) }
 	return b
 }

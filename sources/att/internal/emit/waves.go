@@ -24,6 +24,7 @@ type tracedWave struct {
 	stateTrack, instructionTrack event.TrackID
 	// firstArrow is the id of the arrow of its first link. The others count on from it.
 	firstArrow uint64
+	number     event.Args // the argument "wave"
 }
 
 // emitTracedWaves emits the states and instructions of every traced wave, and their
@@ -44,7 +45,7 @@ func emitTracedWaves(out *output, c *capture.Capture, tracedCU map[int]int, budg
 	if err := l.loadWaves(); err != nil {
 		return nil, err
 	}
-	s := newSweep(out, l.code, l.family, l.pipes, l.traced)
+	s := newSweep(l.family, l.pipes, l.traced)
 	err := c.EachOtherSIMD(func(o *capture.OtherSIMD) {
 		l.pipes.expect(o.Engine, s.otherSIMD(o.Engine), pipes.VMEM, o.Time)
 		blocks.PutOtherSIMD(sorter, o)
@@ -52,7 +53,8 @@ func emitTracedWaves(out *output, c *capture.Capture, tracedCU map[int]int, budg
 	if err != nil {
 		return nil, err
 	}
-	if err := s.run(sorter, l.instructions); err != nil {
+	writer := &waveWriter{out: out, code: l.code, family: l.family, total: l.instructions}
+	if err := s.run(sorter, writer.write); err != nil {
 		return nil, err
 	}
 	return l.traced, sorter.Close()
@@ -163,6 +165,7 @@ func (l *waveLoader) take(j *waveJob) error {
 
 	w := tracedWave{Unit: j.ref.Unit, begin: j.wave.Begin, end: j.wave.End, clock: out.clocks.Get(j.ref.Engine)}
 	w.CU = j.wave.CU
+	w.number.Int(out.keys.wave, int64(len(l.traced)))
 	out.layout.markTraced(w.Unit)
 	w.instructionTrack = out.layout.slotTrack(w.Unit, instructionRow)
 	w.stateTrack = out.layout.slotTrack(w.Unit, stateRow)
