@@ -4,6 +4,7 @@ package sinks
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -32,35 +33,53 @@ type Options struct {
 // ErrFormat is within the error for a format that is unknown or cannot be told.
 var ErrFormat = errors.New("unknown output format")
 
+// A format is a file, which an encoder writes as a stream, or else a directory.
 type format struct {
-	name       string
-	endings    []string // the first is the usual one
-	isTimeline bool
-	create     func(path string) (convert.Sink, error)
+	name            string
+	endings         []string // the first is the usual one
+	isTimeline      bool
+	stream          output.Stream
+	createDirectory func(path string) (convert.Sink, error)
 }
 
 const cutDown = "--split, --start and --end, --range, --exclude or --min-duration make it smaller"
 
 // formats begins with the one for standard output, devices and pipes.
 var formats = []format{
-	{"chrome", []string{".json"}, true, stream(output.Stream{
-		NewEncoder: chrome.New, Viewable: 512 << 20, Advice: "write .pftrace instead, or let " + cutDown,
-	})},
-	{"perfetto", []string{".pftrace", ".perfetto-trace", ".pb"}, true, stream(output.Stream{
-		NewEncoder: perfetto.New, Viewable: 1e9, Advice: cutDown,
-	})},
-	{"rcv", []string{".rcv"}, false, rcv.Create},
-	{"parquet", []string{".parquet"}, false, stream(output.Stream{NewEncoder: parquet.New})},
-	{"pprof", []string{".pprof"}, false, stream(output.Stream{NewEncoder: pprof.New})},
+	{
+		name: "chrome", endings: []string{".json"}, isTimeline: true,
+		stream: output.Stream{NewEncoder: chrome.New, Viewable: 512 << 20, Advice: "write .pftrace instead, or let " + cutDown},
+	},
+	{
+		name: "perfetto", endings: []string{".pftrace", ".perfetto-trace", ".pb"}, isTimeline: true,
+		stream: output.Stream{NewEncoder: perfetto.New, Viewable: 1e9, Advice: cutDown},
+	},
+	{name: "rcv", endings: []string{".rcv"}, createDirectory: rcv.Create},
+	{name: "parquet", endings: []string{".parquet"}, stream: output.Stream{NewEncoder: parquet.New}},
+	{name: "pprof", endings: []string{".pprof"}, stream: output.Stream{NewEncoder: pprof.New}},
 }
 
-// stream makes a format of an encoder. A path that ends in .gz is compressed.
-func stream(s output.Stream) func(string) (convert.Sink, error) {
-	return func(path string) (convert.Sink, error) {
-		s := s
-		s.Gzipped = strings.HasSuffix(strings.ToLower(path), ".gz")
-		return output.Create(path, s)
+// create begins an output. A file whose path ends in .gz is compressed.
+func (f format) create(path string) (convert.Sink, error) {
+	if f.createDirectory != nil {
+		return f.createDirectory(path)
 	}
+	f.stream.Gzipped = strings.HasSuffix(strings.ToLower(path), ".gz")
+	return output.Create(path, f.stream)
+}
+
+// CreateWriter returns the sink that writes one of [Formats] to w, which it neither
+// flushes nor closes. Unlike a file, w keeps what was written if the conversion fails.
+// The sink must be closed.
+func CreateWriter(w io.Writer, format string) (convert.Sink, error) {
+	f, err := byName(format)
+	if err != nil {
+		return nil, err
+	}
+	if f.createDirectory != nil {
+		return nil, fmt.Errorf("%w for a stream: %s is a directory", ErrFormat, format)
+	}
+	return output.CreateWriter(w, f.stream), nil
 }
 
 // Create returns the sink for a path, where "-" is standard output. Nothing
@@ -75,7 +94,7 @@ func Create(path string, opts Options) (convert.Sink, error) {
 		if err != nil || opts.Committed == nil {
 			return sink, err
 		}
-		return announced{sink, func() { opts.Committed(path) }}, nil
+		return announced{Sink: sink, tell: func() { opts.Committed(path) }}, nil
 	}
 	switch {
 	case opts.Split == convert.Time{} || !f.isTimeline:

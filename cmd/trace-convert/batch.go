@@ -12,16 +12,14 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/parallel"
+	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
-const (
-	batchMemory = 128 << 20
-	// memoryPerJob bounds the number of jobs, since each also has buffers of its own.
-	memoryPerJob = 32 << 20
-)
+// memoryPerJob bounds the number of jobs, since each also has buffers of its own.
+const memoryPerJob = 32 << 20
 
 // convertEach converts every input on its own. One that fails does not stop the others.
 func convertEach(c *cli.Context, r *runner) error {
@@ -36,27 +34,29 @@ func convertEach(c *cli.Context, r *runner) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fault.In(dir, fmt.Errorf("cannot make the folder: %w", fault.Cause(err)))
 	}
-	memory := cmp.Or(r.job.Memory, batchMemory)
+	memory := cmp.Or(r.job.Memory, spill.DefaultMemory)
 	jobs := max(min(runtime.GOMAXPROCS(0), len(inputs), int(memory/memoryPerJob)), 1)
 	r.job.Memory, r.noBar = memory/int64(jobs), true
 
 	isInput, failures := sameAsAny(inputs), make([]error, len(inputs))
-	var group errgroup.Group
-	group.SetLimit(jobs)
-	for i, name := range distinctNames(inputs) {
-		group.Go(func() error {
-			if path := filepath.Join(dir, name+ending); isInput(path) {
-				failures[i] = fault.In(path, errors.New("the output is also an input; choose another --out-dir"))
-			} else if r.ctx.Err() == nil {
-				failures[i] = r.convertOne(inputs[i], path)
-			}
-			if failures[i] != nil && r.ctx.Err() == nil {
-				printLine(fault.In(inputs[i], failures[i]).Error())
-			}
-			return nil
-		})
+	names := distinctNames(inputs)
+	err = parallel.Each(r.ctx, len(inputs), jobs, func(ctx context.Context, i int) error {
+		job := *r
+		job.ctx = ctx
+		if path := filepath.Join(dir, names[i]+ending); isInput(path) {
+			failures[i] = fault.In(path, errors.New("the output is also an input; choose another --out-dir"))
+		} else if ctx.Err() == nil {
+			failures[i] = job.convertOne(inputs[i], path)
+		}
+		if failures[i] != nil && ctx.Err() == nil {
+			printLine(fault.In(inputs[i], failures[i]).Error())
+		}
+		return context.Cause(ctx)
+	})
+	if err != nil {
+		return err
 	}
-	return cmp.Or(group.Wait(), context.Cause(r.ctx), conclude(failures))
+	return conclude(failures)
 }
 
 func (r *runner) convertOne(input, path string) error {

@@ -93,6 +93,9 @@ func (a Args) Next(arg *Arg) Args {
 	head, a := a.uvarint()
 	v, a := a.uvarint()
 	arg.Key, arg.Type, arg.Int = StringID(head>>typeBits), ArgType(head&(1<<typeBits-1)), int64(v)
+	if arg.Type < FloatArg {
+		return a
+	}
 	switch arg.Type {
 	case FloatArg:
 		arg.Float = math.Float64frombits(v)

@@ -30,6 +30,7 @@ type format struct {
 	deriver    timeline.Deriver
 	escaped    []string     // the trace's strings, as they stand between quotes
 	categories [256]string  // by kind
+	kindRanks  [256]int     // the order of delivery
 	started    bool         // an event has been written
 	backward   atomic.Int64 // arrows left out
 }

@@ -8,10 +8,11 @@ import (
 )
 
 func newFormat(t *event.Trace) *format {
-	f := &format{rows: rows{t, timeline.NewNumbers(t), map[ownerKey]*owner{}, make([]int64, len(t.Tracks))}, deriver: timeline.NewDeriver(t)}
+	f := &format{rows: newRows(t), deriver: timeline.NewDeriver(t)}
 	f.escaped = jsontext.EscapeAll(t.Strings)
-	for kind := range event.Counter + 1 {
+	for rank, kind := range event.Kinds() {
 		f.categories[kind] = dialect.ChromeCategory(kind)
+		f.kindRanks[kind] = rank
 	}
 	return f
 }
@@ -47,11 +48,11 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 	b = appendMicros(append(b, p.Rows[i].Encoded...), e.Start)
 	place := b[from:] // the row and the start, which the event's arrows repeat
 	b = appendMicros(append(b, `,"dur":`...), e.Duration())
-	if args := f.deriver.Args(p, i, !domainIsCategory); len(args) > 0 {
-		b = jsontext.AppendArgs(append(b, `,"args":`...), args, f.escaped)
+	args, arrows := p.Args(i), p.Arrows(i)
+	if derived := f.deriver.Derive(p, e, arrows, !domainIsCategory); len(args)+len(derived) > 0 {
+		b = jsontext.AppendArgs(append(b, `,"args":`...), args, f.escaped, derived...)
 	}
 	b = append(b, '}')
-	arrows := p.Arrows(i)
 	for j := range arrows {
 		if !arrows[j].Unselected {
 			b = f.appendArrow(b, e, &arrows[j], place)
@@ -63,7 +64,7 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 // appendArrow writes one end of an arrow. It must follow its slice, or Perfetto
 // v47 binds it to the slice before.
 func (f *format) appendArrow(b []byte, e *event.Event, a *event.Arrow, place []byte) []byte {
-	if pointsBack(e, a) {
+	if f.pointsBack(e, a) {
 		if a.Out {
 			f.backward.Add(1)
 		}
@@ -86,7 +87,7 @@ func (f *format) appendArrow(b []byte, e *event.Event, a *event.Arrow, place []b
 
 // pointsBack reports whether an arrow's end comes before its start in the stream.
 // Viewers would find an end without a start.
-func pointsBack(e *event.Event, a *event.Arrow) bool {
+func (f *format) pointsBack(e *event.Event, a *event.Arrow) bool {
 	if a.Start != e.Start {
 		return a.Out == (a.Start < e.Start)
 	}
@@ -97,7 +98,7 @@ func pointsBack(e *event.Event, a *event.Arrow) bool {
 	if from.Kind.IsOperation() != to.Kind.IsOperation() {
 		return from.Kind.IsOperation()
 	}
-	return from.End < to.End || from.End == to.End && from.Kind >= to.Kind
+	return from.End < to.End || from.End == to.End && f.kindRanks[from.Kind] >= f.kindRanks[to.Kind]
 }
 
 // appendMicros writes nanoseconds as microseconds with three decimals. They are

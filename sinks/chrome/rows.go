@@ -18,6 +18,10 @@ type rows struct {
 	tids    []int64 // of each track's first lane
 }
 
+func newRows(t *event.Trace) rows {
+	return rows{trace: t, numbers: timeline.NewNumbers(t), owners: map[ownerKey]*owner{}, tids: make([]int64, len(t.Tracks))}
+}
+
 type ownerKey struct {
 	process event.ProcessID
 	group   event.GroupID
@@ -34,7 +38,7 @@ const sortedLanes = 1000
 
 func (r *rows) Describe(head []byte, row *timeline.Row) []byte {
 	track := &r.trace.Tracks[row.Track]
-	head, o := r.owner(head, ownerKey{track.Process, track.Group})
+	head, o := r.owner(head, ownerKey{process: track.Process, group: track.Group})
 	name := r.trace.TrackName(row.Track)
 	if track.Role == event.CounterTrack {
 		row.Encoded = fmt.Appendf(nil, `","name":"%s","pid":%d,"ts":`, jsontext.Escape(name), o.pid)
@@ -61,7 +65,7 @@ func (r *rows) owner(head []byte, key ownerKey) ([]byte, *owner) {
 	if o, ok := r.owners[key]; ok {
 		return head, o
 	}
-	o := &owner{r.numbers.PID[key.process], &r.numbers.FreeTIDs[key.process]}
+	o := &owner{pid: r.numbers.PID[key.process], tids: &r.numbers.FreeTIDs[key.process]}
 	name, more, order := r.trace.ProcessName(key.process), "", int(key.process)*len(r.trace.Groups)
 	if key.group != 0 {
 		head, _ = r.owner(head, ownerKey{process: key.process})
@@ -80,7 +84,7 @@ func (r *rows) owner(head []byte, key ownerKey) ([]byte, *owner) {
 
 // groupOwner numbers a group just above its process, since some viewers sort by pid.
 func (r *rows) groupOwner(g event.GroupID, processPID int64) *owner {
-	o := &owner{r.numbers.FreePIDs.Take(processPID + 1 + int64(max(r.trace.Groups[g].Device, 0))), &timeline.IDs{}}
+	o := &owner{pid: r.numbers.FreePIDs.Take(processPID + 1 + int64(max(r.trace.Groups[g].Device, 0))), tids: &timeline.IDs{}}
 	o.tids.Claim(o.pid)
 	return o
 }

@@ -9,24 +9,25 @@ import (
 
 // A buffer is protobuf being written. Its methods are small enough to inline, so
 // that a constant field number becomes a constant byte.
+//
+// A nested message begins with its tag and one byte for its length, which is nearly always
+// enough. close fills that in.
 type buffer []byte
 
-func (b buffer) varint(field uint64, v uint64) buffer {
-	return binary.AppendUvarint(binary.AppendUvarint(b, field<<3|uint64(protowire.VarintType)), v)
-}
+// nested is the low bits of a nested message's tag.
+const nested = byte(protowire.BytesType)
+
+// number appends a varint.
+func (b buffer) number(v uint64) buffer { return binary.AppendUvarint(b, v) }
+
+func (b buffer) tag(field uint64, t protowire.Type) buffer { return b.number(field<<3 | uint64(t)) }
 
 func (b buffer) fixed(field uint64, v uint64) buffer {
-	return binary.LittleEndian.AppendUint64(binary.AppendUvarint(b, field<<3|uint64(protowire.Fixed64Type)), v)
+	return binary.LittleEndian.AppendUint64(b.tag(field, protowire.Fixed64Type), v)
 }
 
-func (b buffer) bytes(field protowire.Number, v []byte) buffer {
-	return protowire.AppendBytes(protowire.AppendTag(b, field, protowire.BytesType), v)
-}
-
-// open begins a nested message whose field number is below 16. It leaves one byte
-// for the length, which is nearly always enough, and returns where the body begins.
-func (b buffer) open(field byte) (buffer, int) {
-	return append(b, field<<3|byte(protowire.BytesType), 0), len(b) + 2
+func (b buffer) bytes(field uint64, v []byte) buffer {
+	return append(b.tag(field, protowire.BytesType).number(uint64(len(v))), v...)
 }
 
 // close ends the message whose body begins at start.
@@ -34,6 +35,11 @@ func (b buffer) close(start int) buffer {
 	if len(b)-start >= 0x80 {
 		return b.closeLong(start)
 	}
+	return b.closeShort(start)
+}
+
+// closeShort is close for a body that is known to have under 128 bytes.
+func (b buffer) closeShort(start int) buffer {
 	b[start-1] = byte(len(b) - start)
 	return b
 }

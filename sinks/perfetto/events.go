@@ -3,6 +3,8 @@ package perfetto
 import (
 	"math"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/wire"
 	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
@@ -18,16 +20,16 @@ func (f *format) Encode(p *timeline.Piece) {
 		switch {
 		case e.Kind == event.Counter:
 			b, at = b.beginEvent(e.Start, wire.Counter, row)
-			b = b.fixed(wire.DoubleCounter, math.Float64bits(e.Value))
+			b = b.fixed(wire.DoubleCounter, math.Float64bits(e.Value)).closeShort(at.event).closeShort(at.packet)
 		case e.Flags.Has(event.Mark):
 			b, at = b.beginEvent(e.Start, wire.Instant, row)
-			b = f.details(b, p, i)
+			b = f.details(b, p, i).close(at.event).close(at.packet)
 		default:
 			b, at = b.beginEvent(e.Start, wire.Begin, row)
-			b = f.details(b, p, i).endEvent(at)
+			b = f.details(b, p, i).close(at.event).close(at.packet)
 			b, at = b.beginEvent(e.End, wire.End, row)
+			b = b.closeShort(at.event).closeShort(at.packet)
 		}
-		b = b.endEvent(at)
 	}
 	p.Body = b
 }
@@ -35,28 +37,28 @@ func (f *format) Encode(p *timeline.Piece) {
 // An eventStart is where the bodies of a packet and of its track event begin.
 type eventStart struct{ packet, event int }
 
-func (b buffer) beginEvent(time int64, eventType uint64, row *timeline.Row) (buffer, eventStart) {
-	var at eventStart
-	b, at.packet = b.open(wire.Packet)
-	b = b.varint(wire.Timestamp, uint64(time))
-	b = append(b, wire.SequenceID<<3, sequence, wire.SequenceFlags<<3, wire.NeedsState)
-	b, at.event = b.open(wire.TrackEvent)
-	return append(append(b, wire.Type<<3, byte(eventType)), row.Encoded...), at
+func (b buffer) beginEvent(time int64, eventType byte, row *timeline.Row) (buffer, eventStart) {
+	at := eventStart{packet: len(b) + 2}
+	b = append(b, wire.Packet<<3|nested, 0, wire.Timestamp<<3).number(uint64(time))
+	b = append(b, wire.SequenceID<<3, sequence, wire.SequenceFlags<<3, wire.NeedsState, wire.TrackEvent<<3|nested, 0, wire.Type<<3, eventType)
+	at.event = len(b) - 2
+	return append(b, wire.TrackUUID<<3).number(row.ID), at
 }
 
-func (b buffer) endEvent(at eventStart) buffer { return b.close(at.event).close(at.packet) }
-
 func (f *format) details(b buffer, p *timeline.Piece, i int) buffer {
-	e := &p.Events[i]
-	b = b.varint(wire.CategoryIID, categoryIID(e.Kind)).varint(wire.NameIID, f.iid(p, nameTable, e.Name))
+	e, arrows := &p.Events[i], p.Arrows(i)
+	b = append(b, wire.CategoryIID<<3, byte(categoryIID(e.Kind)), wire.NameIID<<3).number(f.iid(p, nameTable, e.Name))
 	var arg event.Arg
-	for args := f.deriver.Args(p, i, true); len(args) > 0; {
+	for args := p.Args(i); len(args) > 0; {
 		args = args.Next(&arg)
 		b = f.annotation(b, p, &arg)
 	}
+	derived := f.deriver.Derive(p, e, arrows, true)
+	for j := range derived {
+		b = f.annotation(b, p, &derived[j])
+	}
 	// Both ends go into flow_ids. A terminating id would lose an arrow that points
 	// back in time.
-	arrows := p.Arrows(i)
 	for j := range arrows {
 		if !arrows[j].Unselected {
 			b = b.fixed(wire.FlowID, arrows[j].ID)
@@ -65,37 +67,33 @@ func (f *format) details(b buffer, p *timeline.Piece, i int) buffer {
 	return b
 }
 
+// numberTags has the tag of each type of argument that is a plain number. Looking it up
+// spares a branch that the processor would often guess wrong.
+var numberTags = [256]byte{
+	event.IntArg: wire.IntValue << 3, event.UintArg: wire.UintValue << 3, event.HexArg: wire.PointerValue << 3, event.BoolArg: wire.BoolValue << 3,
+}
+
 func (f *format) annotation(b buffer, p *timeline.Piece, arg *event.Arg) buffer {
-	b, at := b.open(wire.Annotation)
-	b = b.varint(wire.KeyIID, f.iid(p, keyTable, arg.Key))
-	switch v := uint64(arg.Int); arg.Type {
-	case event.IntArg:
-		b = b.varint(wire.IntValue, v)
-	case event.UintArg:
-		b = b.varint(wire.UintValue, v)
-	case event.HexArg:
-		b = b.varint(wire.PointerValue, v)
-	case event.BoolArg:
-		b = b.varint(wire.BoolValue, v)
-	case event.NameArg:
-		b = b.varint(wire.StringIID, f.iid(p, valueTable, event.StringID(v)))
-	case event.FloatArg:
-		b = b.fixed(wire.DoubleValue, v)
-	case event.TripleArg:
+	at := len(b) + 2
+	b = append(b, wire.Annotation<<3|nested, 0, wire.KeyIID<<3).number(f.iid(p, keyTable, arg.Key))
+	switch tag := numberTags[arg.Type]; {
+	case tag != 0:
+		b = append(b, tag).number(uint64(arg.Int))
+	case arg.Type == event.NameArg:
+		b = b.tag(wire.StringIID, protowire.VarintType).number(f.iid(p, valueTable, event.StringID(arg.Int)))
+	case arg.Type == event.FloatArg:
+		b = b.fixed(wire.DoubleValue, math.Float64bits(arg.Float))
+	case arg.Type == event.TripleArg:
 		b = b.element(arg.Int).element(arg.Y).element(arg.Z)
-	case event.TextArg:
-		b = b.bytes(wire.StringValue, arg.Text)
-	case event.JSONArg:
-		if string(arg.Text) == "null" { // as JSON, it crashes Perfetto v55
-			b = b.bytes(wire.StringValue, arg.Text)
-		} else {
-			b = b.bytes(wire.JSONValue, arg.Text)
-		}
+	case arg.Type == event.JSONArg && string(arg.Text) != "null": // as JSON, null crashes Perfetto v55
+		return b.bytes(wire.JSONValue, arg.Text).close(at)
+	default:
+		return b.bytes(wire.StringValue, arg.Text).close(at)
 	}
-	return b.close(at)
+	return b.closeShort(at)
 }
 
 func (b buffer) element(v int64) buffer {
-	b, at := b.open(wire.ArrayValue)
-	return b.varint(wire.IntValue, uint64(v)).close(at)
+	at := len(b) + 2
+	return append(b, wire.ArrayValue<<3|nested, 0, wire.IntValue<<3).number(uint64(v)).closeShort(at)
 }

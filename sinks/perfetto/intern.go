@@ -28,7 +28,7 @@ type interner struct {
 }
 
 func newInterner(strings []string) *interner {
-	return &interner{strings, make([]atomic.Bool, tables*len(strings))}
+	return &interner{strings: strings, defined: make([]atomic.Bool, tables*len(strings))}
 }
 
 func (in *interner) iid(p *timeline.Piece, table uint64, id event.StringID) uint64 {

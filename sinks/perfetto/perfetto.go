@@ -48,7 +48,7 @@ func (e *encoder) End() error { return e.Close() }
 // time that the input's own clock showed when ours showed 0.
 func header(t *event.Trace) []byte {
 	categories := &pb.InternedData{}
-	for kind := range event.Counter + 1 {
+	for _, kind := range event.Kinds() {
 		categories.EventCategories = append(categories.EventCategories,
 			&pb.InternedString{Iid: new(categoryIID(kind)), Text: []byte(kind.String())})
 	}

@@ -1,10 +1,7 @@
 package perfetto
 
 import (
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/wire"
 	pb "github.com/traceconvert/trace-convert/proto"
 	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
 )
@@ -43,8 +40,7 @@ func (r *rows) Describe(head []byte, row *timeline.Row) []byte {
 	case track.Role == event.ThreadTrack:
 		d.ParentUuid = &r.threads[row.Track]
 	}
-	head, uuid := r.describe(head, d)
-	row.Encoded = protowire.AppendVarint(protowire.AppendTag(nil, wire.TrackUUID, protowire.VarintType), uuid)
+	head, row.ID = r.describe(head, d)
 	return head
 }
 

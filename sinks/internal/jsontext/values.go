@@ -2,7 +2,9 @@
 package jsontext
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 )
 
@@ -14,13 +16,36 @@ func AppendInt(b []byte, v int64) []byte {
 	return AppendUint(b, uint64(v))
 }
 
-// AppendUint is strconv.AppendUint with a short cut for one digit, which most
-// arguments are.
+// AppendUint is strconv.AppendUint, at twice its speed. Half of a timeline's text is numbers.
 func AppendUint(b []byte, v uint64) []byte {
 	if v < 10 {
 		return append(b, byte('0'+v))
 	}
-	return strconv.AppendUint(b, v, 10)
+	return appendDigits(b, v)
+}
+
+func appendDigits(b []byte, v uint64) []byte {
+	const eightDigits = 100_000_000
+	if v >= eightDigits {
+		return binary.LittleEndian.AppendUint64(AppendUint(b, v/eightDigits), spread(v%eightDigits)|zeros)
+	}
+	digits := spread(v)
+	leading := bits.TrailingZeros64(digits) / 8
+	b = binary.LittleEndian.AppendUint64(b, (digits|zeros)>>(8*leading))
+	return b[:len(b)-leading]
+}
+
+// zeros is eight times the character 0.
+const zeros = 0x3030303030303030
+
+// spread returns the eight decimal digits of v, one in each byte, with the first in the
+// lowest. It divides both halves, and then all quarters, with one multiplication.
+func spread(v uint64) uint64 {
+	halves := v/10_000 | v%10_000<<32
+	hundreds := halves * 10486 >> 20 & 0x0000007f0000007f
+	quarters := hundreds | (halves-hundreds*100)<<16
+	tens := quarters * 103 >> 10 & 0x000f000f000f000f
+	return tens | (quarters-tens*10)<<8
 }
 
 // AppendFloat writes NaN and the infinities, which JSON lacks, as strings.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,11 +16,12 @@ import (
 )
 
 // A file appears whole or not at all: it is written under a temporary name, and
-// renamed by commit. A device or a pipe is written in place.
+// renamed by commit. A device, a pipe or a caller's writer is written in place.
 type file struct {
 	name        string // what the user calls it
 	f           *os.File
-	target      string // where commit puts it, or empty if it is written in place
+	w           io.Writer // a caller's, in place of f
+	target      string    // where commit puts it, or empty if it is written in place
 	interrupted chan struct{}
 	before      fs.FileInfo // what was there, if anything
 }
@@ -94,6 +96,9 @@ func followLinks(path string) string {
 }
 
 func (f *file) Write(p []byte) (int, error) {
+	if f.w != nil {
+		return f.w.Write(p)
+	}
 	if f.target != "" {
 		n, err := f.f.Write(p)
 		return n, f.explain(err)
@@ -117,8 +122,8 @@ func (f *file) Write(p []byte) (int, error) {
 
 var errAlsoInput = errors.New("the output is also an input; choose another name with -o")
 
-// spare refuses to replace a file that the trace was read from.
-func (f *file) spare(t *event.Trace) error {
+// checkNotInput refuses to replace a file that the trace was read from.
+func (f *file) checkNotInput(t *event.Trace) error {
 	if f.before == nil || !f.before.Mode().IsRegular() {
 		return nil
 	}
@@ -134,7 +139,7 @@ func (f *file) spare(t *event.Trace) error {
 
 // finish closes the file, which is when a network file system reports a full disk.
 func (f *file) finish() error {
-	if f.f == os.Stdout {
+	if f.f == os.Stdout || f.w != nil {
 		return nil
 	}
 	return f.explain(f.f.Close())

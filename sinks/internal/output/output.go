@@ -36,13 +36,22 @@ func Create(path string, stream Stream) (convert.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newSink(f, stream), nil
+}
+
+// CreateWriter returns the sink that runs an encoder into w.
+func CreateWriter(w io.Writer, stream Stream) convert.Sink {
+	return newSink(&file{name: "the output", w: w, interrupted: make(chan struct{})}, stream)
+}
+
+func newSink(f *file, stream Stream) *sink {
 	s := &sink{stream: stream, file: f, plain: countingWriter{w: f}}
 	if stream.Gzipped {
 		s.gzip = newGzipWriter(f)
 		s.plain.w = s.gzip
 	}
 	s.Encoder = stream.NewEncoder(&s.plain)
-	return s, nil
+	return s
 }
 
 type sink struct {
@@ -65,7 +74,7 @@ func (c *countingWriter) Write(p []byte) (int, error) {
 }
 
 func (s *sink) Begin(t *event.Trace) error {
-	if err := s.file.spare(t); err != nil {
+	if err := s.file.checkNotInput(t); err != nil {
 		return err
 	}
 	s.trace = t

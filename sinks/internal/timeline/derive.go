@@ -13,35 +13,43 @@ type Deriver struct {
 // NewDeriver interns the arguments' names in t.
 func NewDeriver(t *event.Trace) Deriver {
 	return Deriver{
-		t.Intern(dialect.Correlation), t.Intern(dialect.Bytes), t.Intern(dialect.Bandwidth),
-		t.Intern(dialect.LaunchDelay), t.Intern(dialect.Domain), t.Intern(dialect.Unclosed),
+		correlation: t.Intern(dialect.Correlation), bytes: t.Intern(dialect.Bytes), bandwidth: t.Intern(dialect.Bandwidth),
+		delay: t.Intern(dialect.LaunchDelay), domain: t.Intern(dialect.Domain), unclosed: t.Intern(dialect.Unclosed),
 	}
 }
 
-// Args returns all arguments of a piece's i-th event, valid until the next call.
-// The domain is among them if withDomain.
-func (d *Deriver) Args(p *Piece, i int, withDomain bool) event.Args {
-	e, args := &p.Events[i], &p.Derived
-	*args = append((*args)[:0], p.Args(i)...)
+// Derive returns the arguments that follow an event's own, valid until the next call with
+// the same piece. The domain is among them if withDomain.
+func (d *Deriver) Derive(p *Piece, e *event.Event, arrows []event.Arrow, withDomain bool) []event.Arg {
+	args := p.derived[:0]
+	add := func(key event.StringID, t event.ArgType, v int64) *event.Arg {
+		args = args[:len(args)+1]
+		arg := &args[len(args)-1]
+		arg.Key, arg.Type, arg.Int = key, t, v
+		return arg
+	}
 	if e.Flags.Has(event.Sized) {
-		args.Uint(d.bytes, uint64(e.Value))
-		if moves := e.Kind.IsOperation() || e.Kind == event.Migration; moves && e.End > e.Start {
-			args.Float(d.bandwidth, e.Value/float64(e.Duration()))
+		add(d.bytes, event.UintArg, int64(uint64(e.Value)))
+		if e.Kind.MovesData() && e.End > e.Start {
+			add(d.bandwidth, event.FloatArg, 0).Float = e.Value / float64(e.Duration())
 		}
 	}
 	if e.Correlation != 0 {
-		args.Uint(d.correlation, e.Correlation)
+		add(d.correlation, event.UintArg, int64(e.Correlation))
 	}
 	if e.Kind.IsOperation() && !e.Flags.Has(event.DelayStated) {
-		if call := event.Launcher(p.Arrows(i)); call != nil {
-			args.Int(d.delay, e.Start-call.Start)
+		if call := event.Launcher(arrows); call != nil {
+			add(d.delay, event.IntArg, e.Start-call.Start)
 		}
 	}
 	if withDomain && e.Domain != 0 {
-		args.Name(d.domain, e.Domain)
+		add(d.domain, event.NameArg, int64(e.Domain))
 	}
 	if e.Flags.Has(event.Unclosed) {
-		args.Bool(d.unclosed, true)
+		add(d.unclosed, event.BoolArg, 1)
 	}
-	return *args
+	return args
 }
+
+// maxDerived is the number of arguments that a Deriver knows.
+const maxDerived = 6

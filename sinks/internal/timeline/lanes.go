@@ -72,7 +72,7 @@ func (ls *lanes) place(b box) int {
 	} else {
 		ls.latest, ls.all = len(ls.all), append(ls.all, nil)
 	}
-	heap.Push(&ls.busy, busyLane{b, ls.latest})
+	heap.Push(&ls.busy, busyLane{outermost: b, lane: ls.latest})
 	ls.all[ls.latest] = append(ls.all[ls.latest][:0], b)
 	return ls.latest
 }

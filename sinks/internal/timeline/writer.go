@@ -13,7 +13,8 @@ import (
 type Row struct {
 	Track event.TrackID
 	Lane  int
-	// Encoded is how the format refers to the row from an event.
+	// ID or Encoded is how the format refers to the row from an event.
+	ID      uint64
 	Encoded []byte
 }
 
@@ -24,14 +25,15 @@ type Piece struct {
 	Rows []*Row
 	// Head is written before Body. It starts with the descriptions of new rows.
 	Head, Body []byte
-	// Derived and Wanted are for the format to use while it encodes.
-	Derived event.Args
-	Wanted  []uint64
+	// Wanted is for the format to use while it encodes.
+	Wanted []uint64
+
+	derived [maxDerived]event.Arg
 }
 
 // A Format encodes one kind of timeline file.
 type Format interface {
-	// Describe appends to head what introduces a new row, and sets its Encoded.
+	// Describe appends to head what introduces a new row, and sets its ID or Encoded.
 	// Calls come one at a time, in the order of the events.
 	Describe(head []byte, row *Row) []byte
 	// Encode fills the piece's Body. It runs for many pieces at once.
@@ -93,7 +95,7 @@ func (w *Writer) rowOf(p *Piece, i int) *Row {
 	id := w.trace.Tracks[e.Track].Row
 	track, lane := &w.tracks[id], 0
 	if e.Kind != event.Counter {
-		lane = track.lanes.place(box{e.Start, e.End, w.anchors && len(p.Arrows(i)) > 0})
+		lane = track.lanes.place(box{start: e.Start, end: e.End, anchored: w.anchors && len(p.Arrows(i)) > 0})
 	}
 	if lane == len(track.rows) {
 		row := &Row{Track: id, Lane: lane}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/spill"
+)
+
+func TestEveryFieldSurvivesTheCodec(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := Item{
+			Event:  rapid.Make[event.Event]().Draw(t, "event"),
+			Args:   rapid.SliceOfN(rapid.Byte(), 1, 20).Draw(t, "args"),
+			Arrows: rapid.SliceOfN(rapid.Make[event.Arrow](), 1, 3).Draw(t, "arrows"),
+		}
+		for i := range want.Arrows {
+			want.Arrows[i].Type %= event.CollectiveArrow + 1
+			want.Arrows[i].Unselected = false // only a scan sets it
+		}
+		from := base{start: rapid.Int64().Draw(t, "start"), correlation: rapid.Uint64().Draw(t, "correlation")}
+		buf := make([]byte, maxSize(want.Args, want.Arrows))
+		var got Item
+		decode(buf[:encode(buf, from, &want.Event, want.Args, want.Arrows)], from, &got)
+		require.Equal(t, want, got)
+	})
+}
+
+func TestTimeOrder(t *testing.T) {
+	require.LessOrEqual(t, len(event.Kinds()), 1<<rankBits)
+	want := []event.Event{
+		{Start: -5, End: math.MaxInt64 / 2, Kind: event.Range},
+		{Start: 0, End: 9, Kind: event.API},
+		{Start: 0, End: 5, Kind: event.Range},
+		{Start: 0, End: 5, Kind: event.API, Name: 1},
+		{Start: 0, End: 5, Kind: event.API, Name: 2},
+		{Start: 0, End: 0, Kind: event.Counter},
+		{Start: 0, End: 99, Kind: event.Kernel},
+		{Start: 1, End: 2, Kind: event.Range},
+	}
+	q := NewTimeQueue(spill.NewBudget(spill.DefaultMemory, ""))
+	defer q.Close()
+	for _, i := range []int{7, 6, 3, 5, 2, 4, 1, 0} {
+		q.Push(&want[i], nil, nil)
+	}
+	var got []event.Event
+	for it := (Item{}); q.Pop(&it); {
+		got = append(got, it.Event)
+	}
+	require.Equal(t, want, got)
+}
+
+func TestArrowIDsNeverCollide(t *testing.T) {
+	number := func(ids *ArrowIDs) (final []uint64) {
+		correlations := []uint64{3, 3, 7, math.MaxUint64}
+		for _, correlation := range correlations {
+			ids.NoteCorrelation(correlation)
+		}
+		stored := []uint64{ids.NoteOwn(1), ids.NoteOwn(2)}
+		for _, correlation := range correlations {
+			stored = append(stored, ids.ForLaunch(correlation))
+		}
+		for _, id := range stored {
+			final = append(final, ids.Final(id))
+		}
+		return final
+	}
+	first := &ArrowIDs{UseCorrelations: true}
+	require.Equal(t, []uint64{8, 9, 3, 10, 7, 11}, number(first))
+	require.Equal(t, []uint64{12, 13, 14, 15, 16, 17}, number(&ArrowIDs{Offset: first.Highest()}))
+}
