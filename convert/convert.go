@@ -133,7 +133,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	foldStreams(stored)
 
 	events := scan.New(stored)
-	selection, err := newFilter(stored, &job.Select)
+	selection, err := newFilter(stored, job.Select)
 	if err != nil {
 		return nil, err
 	}

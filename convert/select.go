@@ -47,7 +47,10 @@ type filter struct {
 }
 
 // newFilter returns nil if the job selects everything.
-func newFilter(stored *store.Store, s *Selection) (*filter, error) {
+//
+// It takes a copy because Run must not take the address of its job. If it did, Go 1.26 would
+// follow the job's stale pointers during a panic, and die of "found pointer to free object".
+func newFilter(stored *store.Store, s Selection) (*filter, error) {
 	t := stored.Trace
 	if s.isEverything() {
 		return nil, nil
@@ -65,7 +68,7 @@ func newFilter(stored *store.Store, s *Selection) (*filter, error) {
 	if f.match != nil {
 		f.matches = make([]int8, len(t.Strings))
 	}
-	warnOfAbsentHardware(stored, s)
+	warnOfAbsentHardware(stored, &s)
 	return f, errors.Join(windowErr, err)
 }
 
