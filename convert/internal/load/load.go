@@ -145,6 +145,7 @@ func (l *loader) load(ctx context.Context, index int, straight bool) error {
 func (l *loader) joinNext() {
 	s, whole := l.loaded[l.joined], l.store.Trace
 	if s.trace != whole {
+		numberDispatches(s.trace, len(whole.Processes))
 		s.shard.TrackOffset = event.TrackID(len(whole.Tracks))
 		s.shard.Strings = whole.Append(s.trace)
 		l.store.Summary.Append(s.summary)
@@ -156,6 +157,16 @@ func (l *loader) joinNext() {
 	s.shard.EndTrack = event.TrackID(len(whole.Tracks))
 	l.loaded[l.joined] = nil
 	l.joined++
+}
+
+// numberDispatches counts on from the processes that come before. A thread trace has no
+// pid, so its source gives each dispatch its place in the trace for one.
+func numberDispatches(t *event.Trace, before int) {
+	for i := range t.Processes {
+		if p := &t.Processes[i]; p.Input.ThreadTrace != nil {
+			p.PID += int64(before)
+		}
+	}
 }
 
 func (l *loader) tell(index int, done float64) {

@@ -150,6 +150,19 @@ func TestInputsJoinInOrderWhicheverIsDoneFirst(t *testing.T) {
 	}
 }
 
+func TestDispatchesAreNumberedThroughAllInputs(t *testing.T) {
+	dispatch := load.Input{Read: func(rec *event.Recorder) error {
+		rec.BeginInput(event.Input{ThreadTrace: &event.ThreadTrace{}})
+		rec.AddProcess(int64(len(rec.Processes)+1), "")
+		return nil
+	}}
+	s := stagetest.Load(t, stagetest.Options(t), dispatch, dispatch, dispatch)
+	require.Len(t, s.Trace.Processes, 3)
+	for i, p := range s.Trace.Processes {
+		require.Equal(t, int64(i+1), p.PID)
+	}
+}
+
 func TestTheFirstInputsErrorIsReported(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	secondFailed := make(chan struct{})
