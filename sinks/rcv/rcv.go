@@ -85,7 +85,7 @@ func (s *sink) Begin(t *event.Trace) error {
 			s.parts[id] = &part{index: int32(id), tables: tables, shift: t.Origin - p.Input.Shift}
 		}
 	}
-	return s.Spare(t)
+	return s.CheckNotInput(t)
 }
 
 func (s *sink) Write(b *event.Batch) error {

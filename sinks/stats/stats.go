@@ -23,7 +23,19 @@ func Create(path string, opts Options) (convert.Sink, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
-	return output.Create(path, output.Stream{NewEncoder: func(w io.Writer) output.Encoder { return newEncoder(w, opts) }})
+	return output.Create(path, streamOf(opts))
+}
+
+// CreateWriter is Create for a writer, which it neither flushes nor closes.
+func CreateWriter(w io.Writer, opts Options) (convert.Sink, error) {
+	if err := opts.Check(); err != nil {
+		return nil, err
+	}
+	return output.CreateWriter(w, streamOf(opts)), nil
+}
+
+func streamOf(opts Options) output.Stream {
+	return output.Stream{NewEncoder: func(w io.Writer) output.Encoder { return newEncoder(w, opts) }}
 }
 
 // An encoder prints the reports that the options ask for.

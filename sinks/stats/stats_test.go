@@ -34,9 +34,11 @@ func runKernels(t *testing.T, sink output.Encoder, durations ...int64) {
 
 func printKernels(t *testing.T, opts Options, durations ...int64) string {
 	t.Helper()
-	require.NoError(t, opts.Check())
 	var out strings.Builder
-	runKernels(t, newEncoder(&out, opts), durations...)
+	sink, err := CreateWriter(&out, opts)
+	require.NoError(t, err)
+	defer sink.Close()
+	runKernels(t, sink, durations...)
 	return out.String()
 }
 

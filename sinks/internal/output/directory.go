@@ -66,8 +66,8 @@ func (d *Directory) checkReplaceable() error {
 	}))
 }
 
-// Spare refuses to replace a directory that the trace was read from.
-func (d *Directory) Spare(t *event.Trace) error {
+// CheckNotInput refuses to replace a directory that the trace was read from.
+func (d *Directory) CheckNotInput(t *event.Trace) error {
 	before, err := os.Stat(d.target)
 	if err != nil {
 		return nil

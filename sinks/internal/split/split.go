@@ -35,9 +35,9 @@ type sink struct {
 	pieces       []convert.Sink
 	number       int64 // the place in time of the latest piece
 
-	pending, carried, spare event.Batch
-	arrows                  []event.Arrow
-	crossing                int64
+	pending, carried, previous event.Batch
+	arrows                     []event.Arrow
+	crossing                   int64
 }
 
 func (s *sink) nameOf(n int) string {
@@ -129,11 +129,11 @@ func (s *sink) turn(number int64) error {
 			return err
 		}
 	}
-	s.number, s.carried, s.spare = number, s.spare, s.carried
+	s.number, s.carried, s.previous = number, s.previous, s.carried
 	s.carried.Reset()
-	for i, e := range s.spare.Events {
+	for i, e := range s.previous.Events {
 		if _, last := s.places(e.Start, e.End); last >= number {
-			s.take(&s.spare, i)
+			s.take(&s.previous, i)
 		}
 	}
 	return s.current().Begin(s.trace)
