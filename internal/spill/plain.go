@@ -55,6 +55,10 @@ func recordSize[T any](buf []byte) int {
 	return headSize[T]() + int(*(*uint32)(unsafe.Pointer(unsafe.SliceData(buf))))
 }
 
+func setTailLen(record []byte, n int) {
+	*(*uint32)(unsafe.Pointer(unsafe.SliceData(record))) = uint32(n)
+}
+
 // valueAt returns the value of the record that buf begins with.
 func valueAt[T any](buf []byte) *T {
 	return (*T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), lengthSize))

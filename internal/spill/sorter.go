@@ -7,7 +7,6 @@ package spill
 
 import (
 	"cmp"
-	"encoding/binary"
 	"reflect"
 
 	"github.com/traceconvert/trace-convert/internal/parallel"
@@ -34,7 +33,7 @@ type Sorter[T any] struct {
 	budget *Budget
 	key    func(*T) Key
 
-	filling []byte
+	filling List[T]
 	sealing *parallel.Task // makes a run of the buffer filled before, if there is one
 	runs    []run          // belongs to that task while it runs
 	err     error
@@ -57,16 +56,33 @@ func New[T any](budget *Budget, key func(*T) Key) *Sorter[T] {
 // Add makes room for a record and returns it for the caller to fill, before the
 // next call. It holds stale bytes until then.
 func (s *Sorter[T]) Add(tailLen int) (value *T, tail []byte) {
-	size := headSize[T]() + tailLen
-	if len(s.filling)+size > cap(s.filling) {
-		s.seal()
-		s.filling = s.budget.buffer(size)
+	s.makeRoom(headSize[T]() + tailLen)
+	return s.filling.add(tailLen)
+}
+
+func (s *Sorter[T]) makeRoom(size int) {
+	if len(s.filling.buf)+size > cap(s.filling.buf) {
+		s.startRun(size)
 	}
-	at := len(s.filling)
-	s.filling = s.filling[:at+size]
-	record := s.filling[at:]
-	binary.NativeEndian.PutUint32(record, uint32(tailLen))
-	return valueAt[T](record), record[headSize[T]():]
+}
+
+func (s *Sorter[T]) startRun(size int) {
+	s.seal()
+	s.filling.buf = s.budget.buffer(size)
+}
+
+// AddAll adds the records of a list.
+func (s *Sorter[T]) AddAll(l *List[T]) {
+	for rest := l.buf; len(rest) > 0; {
+		s.makeRoom(recordSize[T](rest))
+		room, n := cap(s.filling.buf)-len(s.filling.buf), len(rest)
+		if n > room {
+			for n = 0; n+recordSize[T](rest[n:]) <= room; {
+				n += recordSize[T](rest[n:])
+			}
+		}
+		s.filling.buf, rest = append(s.filling.buf, rest[:n]...), rest[n:]
+	}
 }
 
 // Put adds a record that has no tail.
@@ -75,19 +91,14 @@ func (s *Sorter[T]) Put(value T) {
 	*slot = value
 }
 
-// Trim cuts the tail that the last Add returned to its first n bytes, for a caller
-// that knew only how long it could get.
-func (s *Sorter[T]) Trim(tail []byte, n int) {
-	tailAt := len(s.filling) - len(tail)
-	binary.NativeEndian.PutUint32(s.filling[tailAt-headSize[T]():], uint32(n))
-	s.filling = s.filling[:tailAt+n]
-}
+// Trim is [List.Trim].
+func (s *Sorter[T]) Trim(tail []byte, n int) { s.filling.Trim(tail, n) }
 
 // seal hands the filled buffer to a task that makes a run of it.
 func (s *Sorter[T]) seal() {
 	s.wait()
-	buf := s.filling
-	s.filling = nil
+	buf := s.filling.buf
+	s.filling.buf = nil
 	if len(buf) == 0 || s.err != nil {
 		s.budget.recycle(buf)
 		return
@@ -172,6 +183,6 @@ func (s *Sorter[T]) release() {
 	for i := range s.runs {
 		s.budget.release(&s.runs[i])
 	}
-	s.budget.recycle(s.filling)
-	s.runs, s.filling = nil, nil
+	s.budget.recycle(s.filling.buf)
+	s.runs, s.filling.buf = nil, nil
 }

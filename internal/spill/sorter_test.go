@@ -25,13 +25,20 @@ func TestSortsStablyAtAnyBudget(t *testing.T) {
 		tailLen := rapid.OneOf(rapid.IntRange(0, 20), rapid.IntRange(0, 5000))
 		var want []record
 		var tails [][]byte
+		var list List[record]
+		viaList := rapid.Bool().Draw(t, "via a list")
 		for i := range rapid.IntRange(0, 400).Draw(t, "count") {
 			r := record{Key{hi.Draw(t, "hi"), rapid.Uint64Range(0, 2).Draw(t, "lo")}, i}
 			want, tails = append(want, r), append(tails, bytes.Repeat([]byte{byte(i)}, tailLen.Draw(t, "tail")))
-			slot, tail := s.Add(len(tails[i]))
+			add := s.Add
+			if viaList {
+				add = list.Add
+			}
+			slot, tail := add(len(tails[i]))
 			*slot = r
 			copy(tail, tails[i])
 		}
+		s.AddAll(&list)
 		slices.SortStableFunc(want, func(a, b record) int { return a.key.compare(b.key) })
 		for _, r := range want {
 			got, tail := s.Next()

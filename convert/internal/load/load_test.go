@@ -3,7 +3,9 @@ package load_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -65,6 +67,30 @@ func TestLink(t *testing.T) {
 		records: []stagetest.Record{wait, call("sync", 1, 4, 1)},
 		want:    []string{"api sync 1-4", "sync sync 2-3"},
 	}})
+}
+
+func TestLinkAcrossChunks(t *testing.T) {
+	const launches, graphKernels = 10_000, 40_000
+	var records []stagetest.Record
+	for i := range int64(launches) {
+		records = append(records, call("c", i, i, uint64(i+1)), kernel("k", i+1, i+2, uint64(i+1)))
+	}
+	for i := range int64(graphKernels) {
+		records = append(records, kernel("k", launches+i, launches+i, launches/2))
+	}
+	events := scan.New(stagetest.Load(t, stagetest.Options(t), stagetest.Input("in", event.UnixClock, records...)))
+	callOf, ends := map[uint64]uint64{}, 0
+	for it := (store.Item{}); events.Next(&it); {
+		for _, a := range it.Arrows {
+			if a.Out {
+				callOf[a.ID] = it.Correlation
+			} else if callOf[a.ID] == it.Correlation {
+				ends++
+			}
+		}
+	}
+	require.Len(t, callOf, launches+graphKernels)
+	require.Equal(t, launches+graphKernels, ends)
 }
 
 func TestHoist(t *testing.T) {
@@ -141,7 +167,7 @@ func TestInputsJoinInOrderWhicheverIsDoneFirst(t *testing.T) {
 		require.Equal(t, event.LaunchArrow, it.Arrows[0].Type)
 		ends[it.Arrows[0].ID]++
 	}
-	require.Equal(t, map[uint64]int{1: 2, 2: 2, 3: 2, 4: 2, 5: 2}, ends)
+	require.Equal(t, []int{2, 2, 2, 2, 2}, slices.Collect(maps.Values(ends)))
 	for id, p := range s.Trace.Processes {
 		tracks := len(s.Trace.Tracks)
 		stream := s.Trace.Stream(s.Trace.GPU(event.ProcessID(id), 0), 7)

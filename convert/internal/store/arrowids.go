@@ -18,12 +18,14 @@ type ArrowIDs struct {
 	Offset uint64
 
 	highestCorrelation, highestOwn uint64
-	lastCorrelation                uint64 // the latest that served as an id
-	fresh                          uint64 // how many have been given out
+	correlated                     uint64 // the events that have a correlation id, each of which may need a fresh one
 }
 
 // NoteCorrelation takes the id of an event that is being read.
 func (ids *ArrowIDs) NoteCorrelation(correlation uint64) {
+	if correlation != 0 {
+		ids.correlated++
+	}
 	if ids.UseCorrelations && correlation <= maxCorrelation {
 		ids.highestCorrelation = max(ids.highestCorrelation, correlation)
 	}
@@ -35,15 +37,14 @@ func (ids *ArrowIDs) NoteOwn(id uint64) uint64 {
 	return id | OwnArrow
 }
 
-// ForLaunch returns the id to store for a new arrow. Reading must have ended, and the
-// correlation ids must come in order.
-func (ids *ArrowIDs) ForLaunch(correlation uint64) uint64 {
-	if correlation != ids.lastCorrelation && correlation <= ids.highestCorrelation {
-		ids.lastCorrelation = correlation
+// ForLaunch returns the id to store for the arrow to an operation, once reading has ended.
+// isFirst says that no other arrow has its correlation id, and position is the number of
+// events before it in the order of those ids.
+func (ids *ArrowIDs) ForLaunch(correlation uint64, isFirst bool, position int64) uint64 {
+	if isFirst && correlation <= ids.highestCorrelation {
 		return correlation
 	}
-	ids.fresh++
-	return ids.highestCorrelation + ids.highestOwn + ids.fresh
+	return ids.highestCorrelation + ids.highestOwn + 1 + uint64(position)
 }
 
 // Final returns a stored id as sinks see it.
@@ -56,5 +57,5 @@ func (ids *ArrowIDs) Final(stored uint64) uint64 {
 
 // Highest returns the bound of the final ids.
 func (ids *ArrowIDs) Highest() uint64 {
-	return ids.Offset + ids.highestCorrelation + ids.highestOwn + ids.fresh
+	return ids.Offset + ids.highestCorrelation + ids.highestOwn + ids.correlated
 }

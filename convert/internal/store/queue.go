@@ -111,6 +111,12 @@ func timeKey(e *event.Event) spill.Key {
 type CorrelationQueue struct {
 	queue
 	firstStart int64
+
+	// These are what PopChunk has got to.
+	popped   int64
+	midGroup bool
+	nextKey  *spill.Key
+	nextTail []byte
 }
 
 // NewCorrelationQueue returns an empty queue, which must be closed.
@@ -136,6 +142,10 @@ func (q *CorrelationQueue) Pop(it *Item) (process event.ProcessID, ok bool) {
 	if key == nil {
 		return 0, false
 	}
-	decode(tail, base{start: q.firstStart, correlation: key.Hi}, it)
-	return event.ProcessID(key.Lo >> 1), true
+	return decodeCorrelated(key, tail, q.firstStart, it), true
+}
+
+func decodeCorrelated(key *spill.Key, tail []byte, firstStart int64, it *Item) event.ProcessID {
+	decode(tail, base{start: firstStart, correlation: key.Hi}, it)
+	return event.ProcessID(key.Lo >> 1)
 }

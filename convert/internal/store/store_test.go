@@ -61,8 +61,8 @@ func TestArrowIDsNeverCollide(t *testing.T) {
 			ids.NoteCorrelation(correlation)
 		}
 		stored := []uint64{ids.NoteOwn(1), ids.NoteOwn(2)}
-		for _, correlation := range correlations {
-			stored = append(stored, ids.ForLaunch(correlation))
+		for i, correlation := range correlations {
+			stored = append(stored, ids.ForLaunch(correlation, i != 1, int64(i)))
 		}
 		for _, id := range stored {
 			final = append(final, ids.Final(id))
@@ -70,6 +70,6 @@ func TestArrowIDsNeverCollide(t *testing.T) {
 		return final
 	}
 	first := &ArrowIDs{UseCorrelations: true}
-	require.Equal(t, []uint64{8, 9, 3, 10, 7, 11}, number(first))
-	require.Equal(t, []uint64{12, 13, 14, 15, 16, 17}, number(&ArrowIDs{Offset: first.Highest()}))
+	require.Equal(t, []uint64{8, 9, 3, 11, 7, 13}, number(first))
+	require.Equal(t, []uint64{14, 15, 16, 17, 18, 19}, number(&ArrowIDs{Offset: first.Highest()}))
 }
