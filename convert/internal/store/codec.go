@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 )
@@ -49,7 +50,7 @@ func encode(buf []byte, from base, e *event.Event, args event.Args, arrows []eve
 	at, counts = put(buf, at, counts, 5, uint64(e.Name))
 	at, counts = put(buf, at, counts, 6, uint64(e.Domain))
 	at, counts = put(buf, at, counts, 7, uint64(len(arrows)))
-	binary.LittleEndian.PutUint64(buf, counts|uint64(e.Kind)<<32|uint64(e.Class)<<40|uint64(e.Flags)<<48)
+	*wordAt(buf, 0) = counts | uint64(e.Kind)<<32 | uint64(e.Class)<<40 | uint64(e.Flags)<<48
 	for i := range arrows {
 		at = encodeArrow(buf, at, e, &arrows[i])
 	}
@@ -122,8 +123,11 @@ func decodeArrow(buf []byte, at int, e *event.Event, a *event.Arrow) (end int) {
 
 // put writes a header's nth number at a position. It returns the next position, and the
 // header with the number's count of bytes.
+//
+// put and get check no bounds, which would double their cost: buf has maxSize for put, and
+// get reads only what put wrote.
 func put(buf []byte, at int, header uint64, nth int, v uint64) (int, uint64) {
-	binary.LittleEndian.PutUint64(buf[at:at+wordSize], v)
+	*wordAt(buf, at) = v
 	size := (bits.Len64(v) + 7) >> 3
 	return at + size, header | uint64(size)<<(4*nth)
 }
@@ -133,7 +137,12 @@ func put(buf []byte, at int, header uint64, nth int, v uint64) (int, uint64) {
 func get(buf []byte, at int, header uint64, nth int) (v uint64, next int) {
 	size := header >> (4 * nth) & 0xf
 	next = at + int(size)
-	return binary.LittleEndian.Uint64(buf[next-wordSize:next]) >> (64 - 8*size), next
+	return *wordAt(buf, next-wordSize) >> (64 - 8*size), next
+}
+
+// wordAt relies on the low byte coming first, as it does on x86 and Arm.
+func wordAt(buf []byte, at int) *uint64 {
+	return (*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), at))
 }
 
 func zigzag(v int64) uint64   { return uint64(v<<1 ^ v>>63) }

@@ -75,7 +75,7 @@ func (w *jsonWriter) tables() {
 		operations, _ := json.Marshal(w.operations[kind].names)
 		w.printf(`,{"kind":%q,"operations":%s}`, kind, operations)
 	}
-	w.printf(`]},"kernel_symbols":[{"size":0,"kernel_id":0,"formatted_kernel_name":"0"}`)
+	w.printf(`]},"code_objects":[],"kernel_symbols":[{"size":0,"kernel_id":0,"formatted_kernel_name":"0"}`)
 	for id, name := range w.kernels.names[1:] {
 		w.printf(`,{"size":88,"kernel_id":%d,"sgpr_count":16,"arch_vgpr_count":%d,"accum_vgpr_count":0,"formatted_kernel_name":%s}`, id+1, registers, quote(name))
 	}
