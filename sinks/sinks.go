@@ -68,8 +68,8 @@ func (f format) create(path string) (convert.Sink, error) {
 	return output.Create(path, f.stream)
 }
 
-// CreateWriter returns the sink that writes one of [Formats] to w, which it neither
-// flushes nor closes. Unlike a file, w keeps what was written if the conversion fails.
+// CreateWriter returns the sink that writes one of [Formats], other than a directory, to w.
+// It neither flushes nor closes w. Unlike a file, w keeps what was written if the conversion fails.
 // The sink must be closed.
 func CreateWriter(w io.Writer, format string) (convert.Sink, error) {
 	f, err := byName(format)

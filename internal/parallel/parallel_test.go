@@ -65,7 +65,7 @@ func TestPanicsReachTheCaller(t *testing.T) {
 	}
 	failing := func(i int) error {
 		panicAt7(i)
-		return nil
+		return succeed(i)
 	}
 	for name, run := range map[string]func(){
 		"work":   func() { _, _ = runOrdered(500, panicAt7, succeed) },

@@ -12,7 +12,7 @@ import (
 // A Scanner is one pass over an aligned store.
 type Scanner struct {
 	store   *store.Store
-	pass    store.StorePass
+	pass    store.Merge
 	extents map[*event.Input]store.Extent
 	unnamed event.StringID // viewers take an empty name for an error
 	sums    []float64      // of the counters that come as changes, by track

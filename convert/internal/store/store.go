@@ -18,7 +18,7 @@ type Store struct {
 }
 
 // Read starts a pass over all events, in the order that they have once shifted.
-func (s *Store) Read() StorePass {
+func (s *Store) Read() Merge {
 	var parts []spill.Part[spill.Key]
 	var shards []*Shard
 	for _, shard := range s.Shards {
@@ -27,17 +27,17 @@ func (s *Store) Read() StorePass {
 			shards = append(shards, shard)
 		}
 	}
-	return StorePass{Pass: Pass{spill.Merge(parts...)}, shards: shards}
+	return Merge{Pass: Pass{spill.Merge(parts...)}, shards: shards}
 }
 
-// A StorePass reads all shards in order.
-type StorePass struct {
+// A Merge is a pass over all shards.
+type Merge struct {
 	Pass
 	shards []*Shard // by queue
 }
 
 // Next sets it to the next event, as it was stored, and returns its shard, or nil at the end.
-func (p *StorePass) Next(it *Item) *Shard {
+func (p *Merge) Next(it *Item) *Shard {
 	queue, ok := p.Pass.Next(it)
 	if !ok {
 		return nil

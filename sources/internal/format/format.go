@@ -42,13 +42,13 @@ type ThreadTraces Table
 // A Fidelity ranks the forms of one process's profile. The highest is read.
 type Fidelity int
 
-// The fidelities.
+// The fidelities. A format that states none ranks as Drawn, above our own outputs.
 const (
-	Derived    Fidelity = iota // written by trace-convert
-	Drawn                      // made for a viewer
-	Partial                    // lacks arguments or sizes
-	Packed                     // needs another program
-	InDatabase                 // lacks at most rare kinds of record
+	Derived    Fidelity = iota - 1 // written by trace-convert
+	Drawn                          // made for a viewer
+	Partial                        // lacks arguments or sizes
+	Packed                         // needs another program
+	InDatabase                     // lacks at most rare kinds of record
 	Complete
 )
 
