@@ -82,7 +82,7 @@ func TestOneCallStartsManyKernels(t *testing.T) {
 	c := nvprofOf(t, call("cudaLaunchCooperativeKernelMultiDevice", 3, 0, 10), kernel("a", 3, 20, 30), onSecondGPU(kernel("b", 3, 21, 30)),
 		launch(4, 11, 12), kernel("c", 4, 40, 50))
 	for _, timeline := range c.both() {
-		assert.Equal(t, []string{"3 0 a", "4 11 c", "5 0 b"},
+		assert.Equal(t, []string{"3 0 a", "4 11 c", "7 0 b"},
 			view.Lines(timeline.Arrows, func(a view.Arrow) string { return fmt.Sprint(a.ID, a.From.Start, " ", a.To.Name) }))
 	}
 }

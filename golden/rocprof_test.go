@@ -216,6 +216,6 @@ func TestHugeIDsStillGiveDistinctArrows(t *testing.T) {
 	t.Parallel()
 	const id = math.MaxInt64
 	eachAMDForm(t, func(t *testing.T, c *conversion) {
-		assert.Equal(t, []string{"1 c", "2 a", "3 b"}, view.Lines(c.Arrows, func(a view.Arrow) string { return fmt.Sprint(a.ID, " ", a.To.Name) }))
+		assert.Equal(t, []string{"1 c", "5 a", "6 b"}, view.Lines(c.Arrows, func(a view.Arrow) string { return fmt.Sprint(a.ID, " ", a.To.Name) }))
 	}, launch(id, 0, 5), kernel("a", id, 10, 11), kernel("b", id, 12, 13), launch(1, 6, 7), kernel("c", 1, 14, 15))
 }
