@@ -6,6 +6,8 @@
 package enclose
 
 import (
+	"slices"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 )
 
@@ -17,24 +19,34 @@ type Work struct {
 	Operations int64
 }
 
-// Add merges w into the entry for its site.
-func Add(list []Work, w Work) []Work {
-	for i := range list {
-		if sum := &list[i]; sum.Site == w.Site {
-			sum.Start, sum.End = min(sum.Start, w.Start), max(sum.End, w.End)
-			sum.Busy += w.Busy
-			sum.Operations += w.Operations
-			return list
+// add merges w into the entry for its site, in a list that is sorted by site.
+func add(list []Work, w Work) []Work {
+	at, above := 0, len(list)
+	for at < above { // slices.BinarySearchFunc would cost a call for each step
+		if middle := (at + above) / 2; list[middle].Site < w.Site {
+			at = middle + 1
+		} else {
+			above = middle
 		}
 	}
-	return append(list, w)
+	switch {
+	case at == len(list):
+		return append(list, w)
+	case list[at].Site != w.Site:
+		return slices.Insert(list, at, w)
+	}
+	sum := &list[at]
+	sum.Start, sum.End = min(sum.Start, w.Start), max(sum.End, w.End)
+	sum.Busy += w.Busy
+	sum.Operations += w.Operations
+	return list
 }
 
 // Launched appends the work at the far ends of a call's arrows to list.
 func Launched(list []Work, arrows []event.Arrow, siteOf func(event.TrackID) uint32) []Work {
 	for i := range arrows {
 		if a := &arrows[i]; a.Out && a.Kind.IsOperation() {
-			list = Add(list, Work{siteOf(a.Track), a.Start, a.End, a.End - a.Start, 1})
+			list = add(list, Work{Site: siteOf(a.Track), Start: a.Start, End: a.End, Busy: a.End - a.Start, Operations: 1})
 		}
 	}
 	return list
@@ -42,7 +54,7 @@ func Launched(list []Work, arrows []event.Arrow, siteOf func(event.TrackID) uint
 
 func addAll(list, more []Work) []Work {
 	for _, w := range more {
-		list = Add(list, w)
+		list = add(list, w)
 	}
 	return list
 }
