@@ -22,6 +22,11 @@ type Input struct {
 	Clock  Clock
 	// Files lists what was read besides Path, so that no output replaces it.
 	Files []string
+	// Base is what the source has added to the file's own times. A time that was never
+	// taken reads as Base, and is left out if all others are far from it.
+	Base int64
+	// KeepsTimes says that every time is meant, however unlikely. Our own outputs have it.
+	KeepsTimes bool
 	// Shift is what has been added to the recorded times to align them with other inputs.
 	Shift int64
 	// ThreadTrace has the tables of a thread trace, and is nil for other inputs.

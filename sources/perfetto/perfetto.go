@@ -27,6 +27,7 @@ func readTrace(f *input.File, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{
 		Path: f.Name, Format: "Perfetto trace", Clock: event.BootClock, EmptyHint: "it has no track events, which are all that can be converted",
 	})
+	rec.Input.KeepsTimes = isOurs(f.Head)
 	file, err := f.Reader()
 	if err != nil {
 		return err

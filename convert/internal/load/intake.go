@@ -22,6 +22,7 @@ type intake struct {
 	outside *outsideSource // nil for our own sources
 	misuse  error
 
+	times         *timeCheck
 	unclosed      *store.TimeQueue // until the end of their input is known
 	unlinked      *store.CorrelationQueue
 	hasInnerCalls bool
@@ -30,7 +31,7 @@ type intake struct {
 func newIntake(s *shardLoader, check checkpoint) *intake {
 	in := &intake{
 		trace: s.trace, summary: s.summary, shard: s.shard, checkpoint: check, inputCount: s.inputCount,
-		checker:  newChecker(s.trace),
+		checker: newChecker(s.trace), times: newTimeCheck(s.trace, s.budget),
 		unclosed: store.NewTimeQueue(s.budget), unlinked: store.NewCorrelationQueue(s.budget),
 	}
 	if s.input.Outside {
@@ -42,6 +43,7 @@ func newIntake(s *shardLoader, check checkpoint) *intake {
 // close frees the queues. The stages that drained them have reported their errors.
 func (in *intake) close() {
 	defer in.unlinked.Close()
+	defer in.times.held.Close()
 	_ = in.unclosed.Close()
 }
 
@@ -63,6 +65,9 @@ func (in *intake) read(input Input) error {
 	if in.outside != nil {
 		in.outside.completeTables()
 	}
+	if err := in.times.judge(in.summary, in.accept); err != nil {
+		return err
+	}
 	return in.Progress(1, 1)
 }
 
@@ -71,7 +76,7 @@ func (in *intake) Recorders() int { return in.inputCount }
 
 // Progress implements [event.Receiver].
 func (in *intake) Progress(done, total int64) error {
-	return cmp.Or(in.misuse, in.unclosed.Err(), in.unlinked.Err(), in.checkpoint(done, total))
+	return cmp.Or(in.misuse, in.times.held.Err(), in.unclosed.Err(), in.unlinked.Err(), in.checkpoint(done, total))
 }
 
 // Receive implements [event.Receiver].
@@ -87,6 +92,14 @@ func (in *intake) Receive(e *event.Event, args event.Args, arrows []event.Arrow)
 		in.outside.completeEvent(e, args)
 	}
 
+	if in.times.isDoubtful(e, arrows) {
+		in.times.hold(e, args, arrows)
+	} else {
+		in.accept(e, args, arrows)
+	}
+}
+
+func (in *intake) accept(e *event.Event, args event.Args, arrows []event.Arrow) {
 	in.summary.Count(e)
 	in.shard.ArrowIDs.NoteCorrelation(e.Correlation)
 	in.hasInnerCalls = in.hasInnerCalls || e.Flags.Has(event.Inner)

@@ -1,8 +1,8 @@
 // Package load reads sources into the store.
 //
-//	read ──► close ──────► hoist ────────► link ─────► project
-//	decode   slices that   work of inner   calls to    ranges onto
-//	         have no end   calls           GPU work    the GPU
+//	read ──► judge ─────► close ──────► hoist ────────► link ─────► project
+//	decode   impossible   slices that   work of inner   calls to    ranges onto
+//	         times        have no end   calls           GPU work    the GPU
 //
 // Each input goes through these stages on a goroutine of its own, with its own strings and
 // tracks. They are added to the trace in the order of the inputs, so the result does not

@@ -55,8 +55,14 @@ func (r Record) Moved(on int) Record {
 
 // Input returns an input of one process.
 func Input(path string, clock event.Clock, records ...Record) load.Input {
+	return InputWith(event.Input{Path: path, Clock: clock}, records...)
+}
+
+// InputWith is Input with any account.
+func InputWith(account event.Input, records ...Record) load.Input {
+	path := account.Path
 	return load.Input{Read: func(rec *event.Recorder) error {
-		rec.BeginInput(event.Input{Path: path, Clock: clock})
+		rec.BeginInput(account)
 		process := rec.AddProcess(1, path)
 		for _, r := range records {
 			e := event.Event{Kind: r.Kind, Name: rec.Intern(r.Name), Start: r.Start, End: r.End, Correlation: r.Correlation, Flags: r.Flags, Value: r.Value}
