@@ -8,7 +8,9 @@ type List[T any] struct{ buf []byte }
 
 // Add is [Sorter.Add].
 func (l *List[T]) Add(tailLen int) (value *T, tail []byte) {
-	l.buf = slices.Grow(l.buf, headSize[T]()+tailLen)
+	if size := headSize[T]() + tailLen; size > cap(l.buf)-len(l.buf) {
+		l.buf = slices.Grow(l.buf, size)
+	}
 	return l.add(tailLen)
 }
 

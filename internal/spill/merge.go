@@ -77,8 +77,15 @@ func Merge[T any](parts ...Part[T]) *Reader[T] {
 // Next returns the next record and the index of its part, or nil after the last or after
 // an error. The record is valid until the next call, and must not be changed.
 func (m *Reader[T]) Next() (value *T, tail []byte, part int) {
-	if m.taken > 0 {
-		m.advance()
+	if m.taken > 0 { // step past the record last returned
+		c := m.heap[0]
+		c.window = c.window[m.taken:]
+		if !m.load(c) {
+			m.retireFirst()
+		}
+		if len(m.heap) > 1 {
+			siftDown(m.heap)
+		}
 	}
 	for len(m.waiting) > 0 && (len(m.heap) == 0 || m.waiting[0].before(m.heap[0])) {
 		c := &m.waiting[0]
@@ -102,18 +109,6 @@ func (m *Reader[T]) Err() error { return m.err }
 // stop lets go of all runs and buffers.
 func (m *Reader[T]) stop() { m.waiting, m.heap, m.spare, m.taken = nil, nil, nil, 0 }
 
-// advance steps past the record last returned.
-func (m *Reader[T]) advance() {
-	c := m.heap[0]
-	c.window = c.window[m.taken:]
-	if !m.load(c) {
-		m.retire(c)
-		last := len(m.heap) - 1
-		m.heap[0], m.heap = m.heap[last], m.heap[:last]
-	}
-	m.siftDown()
-}
-
 // load makes sure that a whole record is in the window, and takes its key.
 // It reports false at the end of the run.
 func (m *Reader[T]) load(c *cursor) bool {
@@ -128,7 +123,11 @@ func (m *Reader[T]) load(c *cursor) bool {
 	if len(c.window) == 0 {
 		return false
 	}
-	c.key = m.key(valueAt[T](c.window))
+	if m.key == nil {
+		c.key = *valueAt[Key](c.window)
+	} else {
+		c.key = m.key(valueAt[T](c.window))
+	}
 	c.key.Hi += c.shift
 	return true
 }
@@ -153,7 +152,10 @@ func (m *Reader[T]) fill(c *cursor, need int) bool {
 	return true
 }
 
-func (m *Reader[T]) retire(c *cursor) {
+// retireFirst takes the first run out of the heap, once it has been read.
+func (m *Reader[T]) retireFirst() {
+	c, last := m.heap[0], len(m.heap)-1
+	m.heap[0], m.heap = m.heap[last], m.heap[:last]
 	if c.buf != nil {
 		m.spare = append(m.spare, c.buf)
 	}
@@ -172,8 +174,7 @@ func (m *Reader[T]) push(c *cursor) {
 	}
 }
 
-func (m *Reader[T]) siftDown() {
-	h := m.heap
+func siftDown(h []*cursor) {
 	for i := 0; ; {
 		child := 2*i + 1
 		if child+1 < len(h) && h[child+1].before(h[child]) {

@@ -31,7 +31,7 @@ func (k Key) compare(o Key) int { return cmp.Or(cmp.Compare(k.Hi, o.Hi), cmp.Com
 // tells whether every record came back.
 type Sorter[T any] struct {
 	budget *Budget
-	key    func(*T) Key
+	key    func(*T) Key // nil if T is Key
 
 	filling List[T]
 	sealing *parallel.Task // makes a run of the buffer filled before, if there is one
@@ -52,6 +52,10 @@ func New[T any](budget *Budget, key func(*T) Key) *Sorter[T] {
 	}
 	return &Sorter[T]{budget: budget, key: key}
 }
+
+// NewOfKeys returns an empty sorter whose values are their own keys, which spares a call
+// for every record.
+func NewOfKeys(budget *Budget) *Sorter[Key] { return &Sorter[Key]{budget: budget} }
 
 // Add makes room for a record and returns it for the caller to fill, before the
 // next call. It holds stale bytes until then.
@@ -124,8 +128,13 @@ func (s *Sorter[T]) sort(buf []byte) []byte {
 	index := s.budget.takeIndex()
 	defer s.budget.returnIndex(index)
 	for at := 0; at < len(buf); {
-		size := recordSize[T](buf[at:])
-		index.add(s.key(valueAt[T](buf[at:])), at, size)
+		record := buf[at:]
+		size := recordSize[T](record)
+		if s.key == nil {
+			index.add(*valueAt[Key](record), at, size)
+		} else {
+			index.add(s.key(valueAt[T](record)), at, size)
+		}
 		at += size
 	}
 	if index.sorted {
@@ -140,7 +149,12 @@ func (s *Sorter[T]) sort(buf []byte) []byte {
 }
 
 func (s *Sorter[T]) store(buf []byte) error {
-	first := s.key(valueAt[T](buf))
+	var first Key
+	if s.key == nil {
+		first = *valueAt[Key](buf)
+	} else {
+		first = s.key(valueAt[T](buf))
+	}
 	r, err := s.budget.store(buf)
 	if err != nil {
 		return err

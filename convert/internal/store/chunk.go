@@ -13,16 +13,15 @@ type CorrelationChunk struct {
 	// same correlation id. That happens only if thousands share one.
 	StartsMidGroup, EndsMidGroup bool
 
-	records    spill.List[spill.Key]
-	firstStart int64
-	offset     int
+	records spill.List[spill.Key]
+	offset  int
 }
 
 // PopChunk takes out the next events. It reports whether there are more.
 func (q *CorrelationQueue) PopChunk(c *CorrelationChunk) (more bool) {
 	const usualSize, largestSize = 128 << 10, 512 << 10
 	c.records.Reset()
-	c.Position, c.StartsMidGroup, c.firstStart, c.offset = q.popped, q.midGroup, q.firstStart, 0
+	c.Position, c.StartsMidGroup, c.offset = q.popped, q.midGroup, 0
 	key, tail := q.nextKey, q.nextTail
 	if q.popped == 0 {
 		key, tail = q.sorter.Next()
@@ -50,7 +49,7 @@ func (c *CorrelationChunk) Pop(it *Item) (process event.ProcessID, ok bool) {
 	}
 	key, tail, next := c.records.At(c.offset)
 	c.offset = next
-	return decodeCorrelated(key, tail, c.firstStart, it), true
+	return decodeCorrelated(key, tail, it), true
 }
 
 // A ShardChunk is events that a worker has encoded for a shard.

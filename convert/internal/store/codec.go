@@ -1,149 +1,188 @@
 package store
 
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
 	"unsafe"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 )
 
-// An event is stored as a header of 8 bytes, its numbers, its arrows and its arguments. Each
-// number takes only the bytes that it needs, and the header has their counts in four bits
-// each. That is a third of the size of the structs, and unlike a varint it takes no branch
-// to read. Times and ids are stored as differences from what the reader already knows.
-const (
-	headerSize      = 8
-	arrowHeaderSize = 6
-	wordSize        = 8
+// An event is stored as its fields, its arrows and its arguments. Nearly always the fields
+// fit a narrow struct of half the size, with times and ids counted from what the reader
+// already knows. Varints would be a quarter smaller still, and cost five times as much to read.
 
-	maxEventSize = headerSize + 8*wordSize
-	maxArrowSize = arrowHeaderSize + 6*wordSize
+// A form is the first byte of a stored event or arrow, and says what follows.
+type form uint8
+
+const (
+	wide      form = 1 << iota // the whole struct, in place of the narrow one
+	withStart                  // after a narrow event: its start
+	withValue                  // after that: its value
+	isOut                      // these three are fields of a narrow arrow
+	isUnclosed
+	isOwn
 )
 
-// The bits of an arrow's header that follow its type.
-const (
-	outBit      = 1 << 46
-	unclosedBit = 1 << 47
-)
+type narrowEvent struct {
+	form                  form
+	kind                  event.Kind
+	class                 event.Class
+	arrows                uint8
+	flags                 event.Flags
+	track                 uint16
+	name, domain          event.StringID
+	duration, correlation uint32
+}
 
-// A base is what an event's start and correlation id are counted from.
+type wideEvent struct {
+	form   form
+	arrows uint32
+	event  event.Event
+}
+
+type narrowArrow struct {
+	form            form
+	kind            event.Kind
+	class           event.Class
+	arrowType       event.ArrowType
+	track, category uint16
+	name            event.StringID
+	id, duration    uint32
+	start           int32 // from the event's
+}
+
+type wideArrow struct {
+	form  form
+	arrow event.Arrow
+}
+
+// A base is what the reader of an event knows from its key.
 type base struct {
 	start       int64
 	correlation uint64
 }
 
+// next returns the start of buf as a T, and the rest.
+func next[T any](buf []byte) (*T, []byte) {
+	rest := buf[unsafe.Sizeof(*new(T)):]
+	return (*T)(unsafe.Pointer(unsafe.SliceData(buf))), rest
+}
+
 // maxSize bounds what encode writes.
 func maxSize(args event.Args, arrows []event.Arrow) int {
-	return maxEventSize + maxArrowSize*len(arrows) + len(args)
+	return int(unsafe.Sizeof(wideEvent{})) + int(unsafe.Sizeof(wideArrow{}))*len(arrows) + len(args)
 }
 
 // encode writes an event into buf, and returns its size.
 func encode(buf []byte, from base, e *event.Event, args event.Args, arrows []event.Arrow) int {
-	at, counts := headerSize, uint64(0)
-	at, counts = put(buf, at, counts, 0, zigzag(e.Start-from.start))
-	at, counts = put(buf, at, counts, 1, uint64(e.End-e.Start))
-	at, counts = put(buf, at, counts, 2, e.Correlation-from.correlation)
-	at, counts = put(buf, at, counts, 3, bits.ReverseBytes64(math.Float64bits(e.Value))) // round values end in zeros
-	at, counts = put(buf, at, counts, 4, uint64(e.Track))
-	at, counts = put(buf, at, counts, 5, uint64(e.Name))
-	at, counts = put(buf, at, counts, 6, uint64(e.Domain))
-	at, counts = put(buf, at, counts, 7, uint64(len(arrows)))
-	*wordAt(buf, 0) = counts | uint64(e.Kind)<<32 | uint64(e.Class)<<40 | uint64(e.Flags)<<48
-	for i := range arrows {
-		at = encodeArrow(buf, at, e, &arrows[i])
+	var rest []byte
+	duration, correlation := uint64(e.End-e.Start), e.Correlation-from.correlation
+	if duration|correlation > math.MaxUint32 || e.Track > math.MaxUint16 || len(arrows) > math.MaxUint8 {
+		var w *wideEvent
+		w, rest = next[wideEvent](buf)
+		w.form, w.arrows, w.event = wide, uint32(len(arrows)), *e
+	} else {
+		var n *narrowEvent
+		n, rest = next[narrowEvent](buf)
+		n.form, n.kind, n.class, n.arrows, n.flags = 0, e.Kind, e.Class, uint8(len(arrows)), e.Flags
+		n.track, n.name, n.domain = uint16(e.Track), e.Name, e.Domain
+		n.duration, n.correlation = uint32(duration), uint32(correlation)
+		if e.Start != from.start {
+			var start *int64
+			start, rest = next[int64](rest)
+			n.form, *start = withStart, e.Start
+		}
+		if math.Float64bits(e.Value) != 0 {
+			var value *float64
+			value, rest = next[float64](rest)
+			n.form, *value = n.form|withValue, e.Value
+		}
 	}
-	return at + copy(buf[at:], args)
+	for i := range arrows {
+		rest = encodeArrow(rest, e.Start, &arrows[i])
+	}
+	size := len(buf) - len(rest)
+	if len(args) > 0 {
+		size += copy(rest, args)
+	}
+	return size
 }
 
-func encodeArrow(buf []byte, start int, e *event.Event, a *event.Arrow) (end int) {
-	at, header := start+arrowHeaderSize, uint64(0)
-	at, header = put(buf, at, header, 0, bits.RotateLeft64(a.ID^e.Correlation, 1)) // the top bit is OwnArrow
-	at, header = put(buf, at, header, 1, zigzag(a.Start-e.Start))
-	at, header = put(buf, at, header, 2, uint64(a.End-a.Start))
-	at, header = put(buf, at, header, 3, uint64(a.Track))
-	at, header = put(buf, at, header, 4, uint64(a.Name))
-	at, header = put(buf, at, header, 5, uint64(a.Category))
-	header |= uint64(a.Kind)<<24 | uint64(a.Class)<<32 | uint64(a.Type&0x3f)<<40
+func encodeArrow(buf []byte, eventStart int64, a *event.Arrow) (rest []byte) {
+	id, start, duration := a.ID&^OwnArrow, a.Start-eventStart, uint64(a.End-a.Start)
+	if id|duration > math.MaxUint32 || start != int64(int32(start)) || a.Track > math.MaxUint16 || a.Category > math.MaxUint16 {
+		w, rest := next[wideArrow](buf)
+		w.form, w.arrow = wide, *a
+		return rest
+	}
+	var f form
 	if a.Out {
-		header |= outBit
+		f |= isOut
 	}
 	if a.Unclosed {
-		header |= unclosedBit
+		f |= isUnclosed
 	}
-	binary.LittleEndian.PutUint32(buf[start:], uint32(header))
-	binary.LittleEndian.PutUint16(buf[start+4:], uint16(header>>32))
-	return at
+	if id != a.ID {
+		f |= isOwn
+	}
+	n, rest := next[narrowArrow](buf)
+	n.form, n.kind, n.class, n.arrowType = f, a.Kind, a.Class, a.Type
+	n.track, n.category, n.name = uint16(a.Track), uint16(a.Category), a.Name
+	n.id, n.duration, n.start = uint32(id), uint32(duration), int32(start)
+	return rest
 }
 
 // decode undoes encode. The arguments stay in buf.
 func decode(buf []byte, from base, it *Item) {
-	header := binary.LittleEndian.Uint64(buf)
-	start, at := get(buf, headerSize, header, 0)
-	duration, at := get(buf, at, header, 1)
-	correlation, at := get(buf, at, header, 2)
-	value, at := get(buf, at, header, 3)
-	track, at := get(buf, at, header, 4)
-	name, at := get(buf, at, header, 5)
-	domain, at := get(buf, at, header, 6)
-	arrows, at := get(buf, at, header, 7)
-
-	it.Start = from.start + unzigzag(start)
-	it.End = it.Start + int64(duration)
-	it.Correlation = from.correlation + correlation
-	it.Value = math.Float64frombits(bits.ReverseBytes64(value))
-	it.Track, it.Name, it.Domain = event.TrackID(track), event.StringID(name), event.StringID(domain)
-	it.Kind, it.Class, it.Flags = event.Kind(header>>32), event.Class(header>>40), event.Flags(header>>48)
-	it.Arrows = it.Arrows[:0]
-	for i := range arrows {
-		it.Arrows = append(it.Arrows, event.Arrow{})
-		at = decodeArrow(buf, at, &it.Event, &it.Arrows[i])
+	var arrows int
+	if form(buf[0])&wide != 0 {
+		var w *wideEvent
+		w, buf = next[wideEvent](buf)
+		it.Event, arrows = w.event, int(w.arrows)
+	} else {
+		var n *narrowEvent
+		n, buf = next[narrowEvent](buf)
+		it.Start, it.Value = from.start, 0
+		if n.form&withStart != 0 {
+			var start *int64
+			start, buf = next[int64](buf)
+			it.Start = *start
+		}
+		if n.form&withValue != 0 {
+			var value *float64
+			value, buf = next[float64](buf)
+			it.Value = *value
+		}
+		it.End, it.Correlation = it.Start+int64(n.duration), from.correlation+uint64(n.correlation)
+		it.Track, it.Name, it.Domain = event.TrackID(n.track), n.name, n.domain
+		it.Kind, it.Class, it.Flags, arrows = n.kind, n.class, n.flags, int(n.arrows)
 	}
-	it.Args = buf[at:len(buf):len(buf)]
+	if arrows > cap(it.Arrows) {
+		it.Arrows = make([]event.Arrow, arrows)
+	}
+	it.Arrows = it.Arrows[:arrows]
+	for i := range it.Arrows {
+		buf = decodeArrow(buf, it.Start, &it.Arrows[i])
+	}
+	it.Args = buf[:len(buf):len(buf)]
 }
 
-func decodeArrow(buf []byte, at int, e *event.Event, a *event.Arrow) (end int) {
-	header, at := get(buf, at, arrowHeaderSize, 0)
-	id, at := get(buf, at, header, 0)
-	start, at := get(buf, at, header, 1)
-	duration, at := get(buf, at, header, 2)
-	track, at := get(buf, at, header, 3)
-	name, at := get(buf, at, header, 4)
-	category, at := get(buf, at, header, 5)
-
-	a.ID = bits.RotateLeft64(id, -1) ^ e.Correlation
-	a.Start = e.Start + unzigzag(start)
-	a.End = a.Start + int64(duration)
-	a.Track, a.Name, a.Category = event.TrackID(track), event.StringID(name), event.StringID(category)
-	a.Kind, a.Class, a.Type = event.Kind(header>>24), event.Class(header>>32), event.ArrowType(header>>40&0x3f)
-	a.Out, a.Unclosed = header&outBit != 0, header&unclosedBit != 0
-	return at
+func decodeArrow(buf []byte, eventStart int64, a *event.Arrow) (rest []byte) {
+	if form(buf[0])&wide != 0 {
+		w, rest := next[wideArrow](buf)
+		*a = w.arrow
+		a.Unselected = false
+		return rest
+	}
+	n, rest := next[narrowArrow](buf)
+	a.ID = uint64(n.id)
+	if n.form&isOwn != 0 {
+		a.ID |= OwnArrow
+	}
+	a.Start = eventStart + int64(n.start)
+	a.End = a.Start + int64(n.duration)
+	a.Track, a.Name, a.Category = event.TrackID(n.track), n.name, event.StringID(n.category)
+	a.Kind, a.Class, a.Type = n.kind, n.class, n.arrowType
+	a.Out, a.Unclosed, a.Unselected = n.form&isOut != 0, n.form&isUnclosed != 0, false
+	return rest
 }
-
-// put writes a header's nth number at a position. It returns the next position, and the
-// header with the number's count of bytes.
-//
-// put and get check no bounds, which would double their cost: buf has maxSize for put, and
-// get reads only what put wrote.
-func put(buf []byte, at int, header uint64, nth int, v uint64) (int, uint64) {
-	*wordAt(buf, at) = v
-	size := (bits.Len64(v) + 7) >> 3
-	return at + size, header | uint64(size)<<(4*nth)
-}
-
-// get undoes put. It loads the word that ends with the number, which is within buf because a
-// header comes first.
-func get(buf []byte, at int, header uint64, nth int) (v uint64, next int) {
-	size := header >> (4 * nth) & 0xf
-	next = at + int(size)
-	return *wordAt(buf, next-wordSize) >> (64 - 8*size), next
-}
-
-// wordAt relies on the low byte coming first, as it does on x86 and Arm.
-func wordAt(buf []byte, at int) *uint64 {
-	return (*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), at))
-}
-
-func zigzag(v int64) uint64   { return uint64(v<<1 ^ v>>63) }
-func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }

@@ -20,7 +20,7 @@ type queue struct {
 }
 
 func newQueue(budget *spill.Budget) queue {
-	return queue{sorter: spill.New(budget, func(k *spill.Key) spill.Key { return *k })}
+	return queue{sorter: spill.NewOfKeys(budget)}
 }
 
 func (q *queue) push(key spill.Key, from base, e *event.Event, args event.Args, arrows []event.Arrow) {
@@ -110,7 +110,6 @@ func timeKey(e *event.Event) spill.Key {
 // id, those that can launch first.
 type CorrelationQueue struct {
 	queue
-	firstStart int64
 
 	// These are what PopChunk has got to.
 	popped   int64
@@ -126,14 +125,11 @@ func NewCorrelationQueue(budget *spill.Budget) *CorrelationQueue {
 
 // Push adds a copy of an event of a process.
 func (q *CorrelationQueue) Push(process event.ProcessID, e *event.Event, args event.Args, arrows []event.Arrow) {
-	if q.len == 0 {
-		q.firstStart = e.Start
-	}
 	key := spill.Key{Hi: e.Correlation, Lo: uint64(process) << 1}
 	if !e.Kind.CanLaunch() {
 		key.Lo++
 	}
-	q.push(key, base{start: q.firstStart, correlation: e.Correlation}, e, args, arrows)
+	q.push(key, base{correlation: e.Correlation}, e, args, arrows)
 }
 
 // Pop takes out the next event, which is valid until the next call.
@@ -142,10 +138,10 @@ func (q *CorrelationQueue) Pop(it *Item) (process event.ProcessID, ok bool) {
 	if key == nil {
 		return 0, false
 	}
-	return decodeCorrelated(key, tail, q.firstStart, it), true
+	return decodeCorrelated(key, tail, it), true
 }
 
-func decodeCorrelated(key *spill.Key, tail []byte, firstStart int64, it *Item) event.ProcessID {
-	decode(tail, base{start: firstStart, correlation: key.Hi}, it)
+func decodeCorrelated(key *spill.Key, tail []byte, it *Item) event.ProcessID {
+	decode(tail, base{correlation: key.Hi}, it)
 	return event.ProcessID(key.Lo >> 1)
 }

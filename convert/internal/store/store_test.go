@@ -18,11 +18,23 @@ func TestEveryFieldSurvivesTheCodec(t *testing.T) {
 			Args:   rapid.SliceOfN(rapid.Byte(), 1, 20).Draw(t, "args"),
 			Arrows: rapid.SliceOfN(rapid.Make[event.Arrow](), 1, 3).Draw(t, "arrows"),
 		}
-		for i := range want.Arrows {
-			want.Arrows[i].Type %= event.CollectiveArrow + 1
-			want.Arrows[i].Unselected = false // only a scan sets it
-		}
 		from := base{start: rapid.Int64().Draw(t, "start"), correlation: rapid.Uint64().Draw(t, "correlation")}
+		// Each number either fits the narrow form, or just does not, or is anything.
+		near := func(base, limit, anything int64) int64 {
+			return rapid.SampledFrom([]int64{base, base, base + 1, base + limit, base + limit, base + limit + 1, anything}).Draw(t, "number")
+		}
+		want.Start = near(from.start, 0, want.Start)
+		want.End = near(want.Start, math.MaxUint32, want.End)
+		want.Correlation = uint64(near(int64(from.correlation), math.MaxUint32, int64(want.Correlation)))
+		want.Track = event.TrackID(near(0, math.MaxUint16, int64(want.Track)))
+		for i := range want.Arrows {
+			a := &want.Arrows[i]
+			a.ID = uint64(near(0, math.MaxUint32, int64(a.ID))) | rapid.SampledFrom([]uint64{0, OwnArrow}).Draw(t, "own")
+			a.Start = near(want.Start-1, math.MaxInt32+1, a.Start)
+			a.End = near(a.Start, math.MaxUint32, a.End)
+			a.Track, a.Category = event.TrackID(near(0, math.MaxUint16, int64(a.Track))), event.StringID(near(0, math.MaxUint16, int64(a.Category)))
+			a.Unselected = false // only a scan sets it
+		}
 		buf := make([]byte, maxSize(want.Args, want.Arrows))
 		var got Item
 		decode(buf[:encode(buf, from, &want.Event, want.Args, want.Arrows)], from, &got)
