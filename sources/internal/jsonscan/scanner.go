@@ -39,6 +39,9 @@ type Scanner struct {
 	first   bool // nothing has been read yet in the innermost object or array
 	key     []byte
 	decoded []byte
+
+	repairs, salvages bool // see Repair
+	damage            Damage
 }
 
 // New returns a scanner of r.
