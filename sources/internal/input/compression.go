@@ -17,11 +17,13 @@ type compression struct {
 	name  string
 	magic string
 	open  func(io.Reader) (io.ReadCloser, error)
+	// maxExpansion is how many times its size a stream may unpack to.
+	maxExpansion int64
 }
 
 var compressions = []compression{
-	{name: "gzip", magic: "\x1f\x8b", open: openGzip},
-	{name: "zstd", magic: "\x28\xb5\x2f\xfd", open: openZstd},
+	{name: "gzip", magic: "\x1f\x8b", open: openGzip, maxExpansion: maxExpansion},
+	{name: "zstd", magic: "\x28\xb5\x2f\xfd", open: openZstd, maxExpansion: maxZstdExpansion},
 }
 
 func openGzip(r io.Reader) (io.ReadCloser, error) {

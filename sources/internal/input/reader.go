@@ -13,11 +13,12 @@ import (
 
 // A Reader reads a file's content, decompressed.
 type Reader struct {
-	file     *File
-	stored   countingFile
-	unpacked int64
-	content  io.ReadCloser // nil unless the file is compressed
-	text     io.Reader     // nil unless it has to be decoded
+	file         *File
+	stored       countingFile
+	unpacked     int64
+	maxExpansion int64
+	content      io.ReadCloser // nil unless the file is compressed
+	text         io.Reader     // nil unless it has to be decoded
 }
 
 // Reader starts reading the file from its beginning.
@@ -30,11 +31,12 @@ func (f *File) Reader() (*Reader, error) {
 	if err != nil {
 		return nil, fault.Cause(err)
 	}
-	r := &Reader{file: f, stored: countingFile{file: stored}}
+	r := &Reader{file: f, stored: countingFile{ctx: f.Context, file: stored}}
 	if f.compression != nil {
+		r.maxExpansion = f.compression.maxExpansion
 		if r.content, err = f.compression.open(&r.stored); err != nil {
 			_ = stored.Close()
-			return nil, f.compression.explain(err)
+			return nil, cmp.Or(context.Cause(f.Context), f.compression.explain(err))
 		}
 	}
 	if f.encoding != nil {
@@ -67,10 +69,10 @@ func (r *Reader) readContent(p []byte) (int, error) {
 	}
 	n, err := r.content.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = r.file.compression.explain(err)
+		err = cmp.Or(context.Cause(r.file.Context), r.file.compression.explain(err))
 	}
 	r.unpacked += int64(n)
-	return n, cmp.Or(CheckExpansion(r.stored.read.Load(), r.unpacked), err)
+	return n, cmp.Or(checkExpansion(r.stored.read.Load(), r.unpacked, r.maxExpansion), err)
 }
 
 // Position returns how many of the file's stored bytes have been read, and how
@@ -85,13 +87,18 @@ func (r *Reader) Close() {
 	_ = r.stored.file.Close()
 }
 
-// A countingFile counts the bytes that are read from it, by any goroutine.
+// A countingFile counts the bytes that are read from it, by any goroutine. It fails once
+// ctx is done, which also stops a decompressor that reads on and yields nothing.
 type countingFile struct {
+	ctx  context.Context
 	file *os.File
 	read atomic.Int64
 }
 
 func (c *countingFile) Read(p []byte) (int, error) {
+	if err := context.Cause(c.ctx); err != nil {
+		return 0, err
+	}
 	n, err := c.file.Read(p)
 	c.read.Add(int64(n))
 	return n, fault.Cause(err)

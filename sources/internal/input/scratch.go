@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"os"
 
@@ -36,7 +37,7 @@ func (f *File) Unpack(write func(io.Writer) error) (path string, err error) {
 	if err != nil {
 		return "", fault.Temporary(f.TempDir, err)
 	}
-	w := &scratchWriter{file: file}
+	w := &scratchWriter{ctx: f.Context, file: file}
 	err = write(w)
 	if failure := cmp.Or(w.err, file.Close()); failure != nil {
 		return "", fault.Temporary(f.TempDir, failure)
@@ -45,13 +46,17 @@ func (f *File) Unpack(write func(io.Writer) error) (path string, err error) {
 }
 
 // A scratchWriter remembers its error, which is the temporary folder's fault
-// and not the input's.
+// and not the input's. It fails once ctx is done.
 type scratchWriter struct {
+	ctx  context.Context
 	file *os.File
 	err  error
 }
 
 func (w *scratchWriter) Write(p []byte) (n int, err error) {
+	if err := context.Cause(w.ctx); err != nil {
+		return 0, err
+	}
 	n, err = w.file.Write(p)
 	w.err = cmp.Or(w.err, err)
 	return n, err
@@ -68,6 +73,7 @@ func (f *File) Path() (string, error) {
 		return "", err
 	}
 	defer r.Close()
+	r.maxExpansion = maxExpansion // the content goes to disk
 	path, err := f.Spool(r)
 	switch {
 	case fault.IsBroken(err) && f.Salvage: // the content will be found cut in its turn
