@@ -55,7 +55,8 @@ func TestOpenServesOneFileOnce(t *testing.T) {
 	link, run := opened(t, input, "--port", "0", "--only", "kernel")
 	url, ok := strings.CutPrefix(link, "https://ui.perfetto.dev/#!/?url=")
 	require.True(t, ok, link)
-	root, _ := path.Split(url)
+	root := path.Dir(path.Dir(strings.TrimPrefix(url, "http://")))
+	root = "http://" + root + "/"
 
 	_, stderr, code := command(t, "open", input, "--port", strings.Trim(strings.TrimPrefix(root, "http://127.0.0.1:"), "/"))
 	assert.Equal(t, 1, code)
