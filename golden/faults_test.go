@@ -185,7 +185,7 @@ func TestFailuresLeaveTheEarlierOutput(t *testing.T) {
 		run := exec.Command(program, append(args, packed, "-o", "-")...)
 		pipe, err := run.StdoutPipe()
 		require.NoError(t, cmp.Or(err, run.Start(), pipe.Close()))
-		require.EqualError(t, run.Wait(), "exit status 1")
+		require.EqualError(t, run.Wait(), "signal: broken pipe")
 	})
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		for _, stage := range []string{"spill", "write"} {

@@ -35,7 +35,9 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.Dir(program)+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("PROGRAM_DIR", filepath.Dir(program))
-			return nil
+			cases, err := filepath.Abs("testdata/cases")
+			env.Setenv("CASES", cases)
+			return err
 		},
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert"
-	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sinks/chrome"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 	"github.com/traceconvert/trace-convert/sinks/internal/split"
@@ -38,6 +37,7 @@ type format struct {
 	name            string
 	endings         []string // the first is the usual one
 	isTimeline      bool
+	gzipsItself     bool
 	stream          output.Stream
 	createDirectory func(path string) (convert.Sink, error)
 }
@@ -56,7 +56,7 @@ var formats = []format{
 	},
 	{name: "rcv", endings: []string{".rcv"}, createDirectory: rcv.Create},
 	{name: "parquet", endings: []string{".parquet"}, stream: output.Stream{NewEncoder: parquet.New}},
-	{name: "pprof", endings: []string{".pprof"}, stream: output.Stream{NewEncoder: pprof.New}},
+	{name: "pprof", endings: []string{".pprof"}, gzipsItself: true, stream: output.Stream{NewEncoder: pprof.New}},
 }
 
 // create begins an output. A file whose path ends in .gz is compressed.
@@ -64,8 +64,16 @@ func (f format) create(path string) (convert.Sink, error) {
 	if f.createDirectory != nil {
 		return f.createDirectory(path)
 	}
-	f.stream.Gzipped = strings.HasSuffix(strings.ToLower(path), ".gz")
+	f.stream.Gzipped = output.NamesGzip(path) && !f.gzipsItself
 	return output.Create(path, f.stream)
+}
+
+// checkEnding refuses a path that promises a compression which the output would not have.
+func (f format) checkEnding(path string) error {
+	if f.createDirectory != nil && output.NamesGzip(path) {
+		return fmt.Errorf("%s is a directory, so it cannot be gzipped", f.name)
+	}
+	return output.CheckPacking(path)
 }
 
 // CreateWriter returns the sink that writes one of [Formats], other than a directory, to w.
@@ -89,12 +97,15 @@ func Create(path string, opts Options) (convert.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkEnding(path); err != nil {
+		return nil, fmt.Errorf("%s: %w: %w", path, ErrFormat, err)
+	}
 	create := func(path string) (convert.Sink, error) {
 		sink, err := f.create(path)
-		if err != nil || opts.Committed == nil {
-			return sink, err
+		if err != nil {
+			return nil, err
 		}
-		return announced{Sink: sink, tell: func() { opts.Committed(path) }}, nil
+		return &pathSink{Sink: sink, path: path, format: f.name, committed: opts.Committed}, nil
 	}
 	switch {
 	case opts.Split == convert.Time{} || !f.isTimeline:
@@ -103,37 +114,6 @@ func Create(path string, opts Options) (convert.Sink, error) {
 		return nil, fmt.Errorf("%w: pieces need a file name to number, not %s", convert.ErrSelection, path)
 	}
 	return split.New(path, opts.Split, create)
-}
-
-// announced is a sink that tells of its commit.
-type announced struct {
-	convert.Sink
-	tell func()
-}
-
-func (a announced) Commit() error {
-	err := a.Sink.Commit()
-	if err == nil {
-		a.tell()
-	}
-	return err
-}
-
-func (a announced) Interrupt() {
-	if s, ok := a.Sink.(interface{ Interrupt() }); ok {
-		s.Interrupt()
-	}
-}
-
-func (a announced) UseBudget(budget *spill.Budget) {
-	if s, ok := a.Sink.(interface{ UseBudget(*spill.Budget) }); ok {
-		s.UseBudget(budget)
-	}
-}
-
-func (a announced) WantsContext() bool {
-	s, ok := a.Sink.(convert.ContextSink)
-	return ok && s.WantsContext()
 }
 
 // Formats returns the names of the output formats.
@@ -161,20 +141,29 @@ func byName(name string) (format, error) {
 	return format{}, fmt.Errorf("%w %q; the formats are %s", ErrFormat, name, strings.Join(Formats(), ", "))
 }
 
+func byEnding(path string) (format, bool) {
+	plain := strings.TrimSuffix(strings.ToLower(strings.TrimRight(path, "/")), ".gz")
+	for _, f := range formats {
+		if slices.ContainsFunc(f.endings, func(ending string) bool { return strings.HasSuffix(plain, ending) }) {
+			return f, true
+		}
+	}
+	return format{}, false
+}
+
 func choose(path, name string) (format, error) {
 	if name != "" {
 		return byName(name)
 	}
-	plain := strings.TrimSuffix(strings.ToLower(strings.TrimRight(path, "/")), ".gz")
-	var usual []string
-	for _, f := range formats {
-		if slices.ContainsFunc(f.endings, func(ending string) bool { return strings.HasSuffix(plain, ending) }) {
-			return f, nil
-		}
-		usual = append(usual, f.endings[0])
+	if f, ok := byEnding(path); ok {
+		return f, nil
 	}
 	if output.InPlace(path) {
 		return formats[0], nil
+	}
+	var usual []string
+	for _, f := range formats {
+		usual = append(usual, f.endings[0])
 	}
 	return format{}, fmt.Errorf("%s: %w; end the name in one of %s, or give --format", path, ErrFormat, strings.Join(usual, ", "))
 }

@@ -27,7 +27,7 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 		line, known = append(line, verb.Name), slices.Concat(verb.Flags, []cli.Flag{cli.HelpFlag})
 	}
 	var inputs []string
-	for len(rest) > 0 {
+	for len(rest) > 0 && !slices.Contains(line, "--help") {
 		if verb != nil && verb.Name == "record" && (!isFlag(rest[0]) || rest[0] == "--" || isWith(line[len(line)-1])) {
 			return slices.Concat(line, []string{"--"}, rest), nil // the rest is the profiler's and the program's
 		}
@@ -43,6 +43,9 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 			return nil, err
 		}
 		line, rest = append(line, flag), rest[n:]
+	}
+	if slices.Contains(line, "--help") {
+		return line, nil // the cli package would take an input for a topic
 	}
 	if verb == nil && len(inputs) > 0 {
 		if err := mistypedVerb(app, inputs[0]); err != nil {

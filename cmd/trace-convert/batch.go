@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,15 +37,15 @@ func convertEach(c *cli.Context, r *runner) error {
 	jobs := max(min(runtime.GOMAXPROCS(0), len(inputs), int(memory/memoryPerJob)), 1)
 	r.job.Memory, r.noBar = memory/int64(jobs), true
 
-	isInput, failures := sameAsAny(inputs), make([]error, len(inputs))
+	guard := newOutputGuard(inputs, true)
+	guard.advice = "choose another --out-dir"
+	failures := make([]error, len(inputs))
 	names := distinctNames(inputs)
 	err = parallel.Each(r.ctx, len(inputs), jobs, func(ctx context.Context, i int) error {
 		job := *r
 		job.ctx = ctx
-		if path := filepath.Join(dir, names[i]+ending); isInput(path) {
-			failures[i] = fault.In(path, errors.New("the output is also an input; choose another --out-dir"))
-		} else if ctx.Err() == nil {
-			failures[i] = job.convertOne(inputs[i], path)
+		if ctx.Err() == nil {
+			failures[i] = job.convertOne(inputs[i], filepath.Join(dir, names[i]+ending), guard)
 		}
 		if failures[i] != nil && ctx.Err() == nil {
 			printLine(fault.In(inputs[i], failures[i]).Error())
@@ -59,8 +58,8 @@ func convertEach(c *cli.Context, r *runner) error {
 	return conclude(failures)
 }
 
-func (r *runner) convertOne(input, path string) error {
-	out, err := r.create(path)
+func (r *runner) convertOne(input, path string, guard *outputGuard) error {
+	out, err := r.create(guard, path)
 	if err != nil {
 		return err
 	}
@@ -81,19 +80,6 @@ func conclude(results []error) error {
 	}
 	printLine(fmt.Sprintf("%d of %d inputs failed", len(codes), len(results)))
 	return exitStatus(slices.Min(codes))
-}
-
-func sameAsAny(paths []string) func(path string) bool {
-	var files []os.FileInfo
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			files = append(files, info)
-		}
-	}
-	return func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && slices.ContainsFunc(files, func(f os.FileInfo) bool { return os.SameFile(f, info) })
-	}
 }
 
 // distinctNames returns the inputs' base names. Those that clash get as many of

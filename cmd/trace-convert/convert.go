@@ -10,7 +10,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/sinks"
 )
@@ -48,38 +47,12 @@ func convertAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	out, err := r.create(paths...)
+	out, err := r.create(newOutputGuard(c.Args().Slice(), !c.IsSet("output")), paths...)
 	if err != nil {
 		return err
 	}
 	defer out.close()
 	return r.convert(c.Args().Slice(), out)
-}
-
-// outputs are the sinks of one conversion, and the files that they have made.
-type outputs struct {
-	sinks   []convert.Sink
-	written []string
-}
-
-func (r *runner) create(paths ...string) (*outputs, error) {
-	out, opts := &outputs{}, r.writing
-	opts.Committed = func(path string) { out.written = append(out.written, path) }
-	for _, path := range paths {
-		sink, err := sinks.Create(path, opts)
-		if err != nil {
-			out.close()
-			return nil, err
-		}
-		out.sinks = append(out.sinks, sink)
-	}
-	return out, nil
-}
-
-func (o *outputs) close() {
-	for _, sink := range o.sinks {
-		sink.Close()
-	}
 }
 
 // convert is run with the closing line.
@@ -89,34 +62,6 @@ func (r *runner) convert(inputs []string, out *outputs) error {
 		r.say(fmt.Sprintf("wrote %s and %s to %s", human.Plural(report.Total(), "event"), human.Plural(report.Arrows, "arrow"), describe(out.written)))
 	}
 	return err
-}
-
-// outputPaths returns the outputs that the flags name, or else one called name.
-func outputPaths(c *cli.Context, name string) ([]string, error) {
-	paths := c.StringSlice("output")
-	if len(paths) > 1 && c.IsSet("format") {
-		return nil, usagef("--format goes with one -o; with several, each name picks its own format")
-	}
-	for i, path := range paths {
-		if path == "" {
-			return nil, usagef("-o needs a file name")
-		}
-		if slices.ContainsFunc(paths[:i], func(p string) bool { return filepath.Clean(p) == filepath.Clean(path) }) {
-			return nil, usagef("%s is given as an output twice", path)
-		}
-	}
-	if len(paths) > 0 {
-		return paths, nil
-	}
-	ending, err := defaultEnding(c)
-	return []string{name + ending}, err
-}
-
-func defaultEnding(c *cli.Context) (string, error) {
-	if c.IsSet("format") {
-		return sinks.Ending(c.String("format"))
-	}
-	return sinks.Ending("perfetto")
 }
 
 // baseName returns an input's name without its folder and its endings.

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"syscall"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/sinks"
@@ -57,6 +58,9 @@ func report(ctx context.Context, err error) int {
 		return int(status)
 	}
 	dieIfInterrupted(ctx)
+	if errors.Is(err, syscall.EPIPE) {
+		dieOfClosedPipe()
+	}
 	printLine(err.Error())
 	return exitCode(err)
 }

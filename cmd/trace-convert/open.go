@@ -10,9 +10,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/internal/cleanup"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/serve"
-	"github.com/traceconvert/trace-convert/sources"
 )
 
 // The public UI may fetch a trace from this local port and from no other.
@@ -57,7 +58,10 @@ func openAction(c *cli.Context) error {
 
 	link := server.Link(name)
 	host, _ := os.Hostname()
-	fmt.Printf("%s\nFrom another machine, first run: ssh -L %d:127.0.0.1:%[2]d %s\n", link, server.Port(), cmp.Or(host, "HOST"))
+	_, err = fmt.Printf("%s\nFrom another machine, first run: ssh -L %d:127.0.0.1:%[2]d %s\n", link, server.Port(), cmp.Or(host, "HOST"))
+	if err != nil {
+		return fault.In("standard output", fault.Cause(err))
+	}
 	if !c.Bool("no-browser") {
 		serve.StartBrowser(link)
 	}
@@ -75,13 +79,13 @@ func (r *runner) viewable(c *cli.Context) (file *os.File, name string, err error
 		file, err = os.Open(input)
 		return file, filepath.Base(input), err
 	}
-	dir, err := os.MkdirTemp(r.job.TempDir, "trace-convert-*")
+	dir, err := r.makeTempDir()
 	if err != nil {
 		return nil, "", fault.Temporary(r.job.TempDir, err)
 	}
-	defer os.RemoveAll(dir) // the open file outlives its name
+	defer cleanup.Remove(dir) // the open file outlives its name
 	path := filepath.Join(dir, "trace.pftrace")
-	out, err := r.create(path)
+	out, err := r.create(newOutputGuard(nil, false), path)
 	if err != nil {
 		return nil, "", err
 	}
@@ -97,11 +101,8 @@ func (r *runner) isViewable(input string) bool {
 	if info, err := os.Stat(input); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	source, err := sources.Open(r.ctx, input, r.reading)
-	if err != nil {
-		return false
-	}
-	defer source.Close()
-	s, ok := source.(interface{ IsViewable() bool })
-	return ok && s.IsViewable()
+	return r.inspect(input, func(source convert.Source) bool {
+		s, ok := source.(interface{ IsViewable() bool })
+		return ok && s.IsViewable()
+	})
 }

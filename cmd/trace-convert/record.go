@@ -66,7 +66,7 @@ func recordAction(c *cli.Context) error {
 	case !plan.LeavesTimeline:
 		return r.justRun(plan)
 	}
-	return r.record(request, paths)
+	return r.record(request, paths, newOutputGuard(nil, !c.IsSet("output")))
 }
 
 func recordRequest(c *cli.Context) (profiler.Request, error) {
@@ -101,6 +101,7 @@ func freeName(name string) string {
 }
 
 func (r *runner) justRun(plan *profiler.Command) error {
+	leaveSignalsToProgram()
 	status, err := plan.Run()
 	if err != nil {
 		return err
@@ -111,8 +112,8 @@ func (r *runner) justRun(plan *profiler.Command) error {
 	return exitStatus(status)
 }
 
-func (r *runner) record(request profiler.Request, paths []string) error {
-	out, err := r.create(paths...) // a bad output is better found before a long run
+func (r *runner) record(request profiler.Request, paths []string, guard *outputGuard) error {
+	out, err := r.create(guard, paths...) // a bad output is better found before a long run
 	if err != nil {
 		return err
 	}
@@ -130,6 +131,7 @@ func (r *runner) record(request profiler.Request, paths []string) error {
 	if err != nil {
 		return err
 	}
+	leaveSignalsToProgram()
 	status, err := plan.Run()
 	if err != nil {
 		return err

@@ -2,14 +2,15 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/sinks/stats"
 )
 
@@ -20,7 +21,10 @@ func statsCommand() *cli.Command {
 		UsageText: "trace-convert stats INPUT... [--report NAME] [--format FORMAT] [flags]",
 		Flags: slices.Concat(reportFlags(), []cli.Flag{
 			text("", "by", "split each row by `PART`: process, device or stream"),
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, whose ending picks the format, and not to standard output"},
+			&cli.StringSliceFlag{
+				Name: "output", Aliases: []string{"o"}, KeepSpace: true,
+				Usage: "write to `FILE`, whose ending picks the format, and not to standard output; may be repeated",
+			},
 		}, jobFlags()),
 		Action: statsAction,
 	}
@@ -35,30 +39,65 @@ func reportFlags() []cli.Flag {
 	}
 }
 
+// reportEndings has the format that each ending of a report's file picks. Any other picks a table.
+var reportEndings = map[string]string{".csv": "csv", ".json": "json", ".md": "markdown", ".markdown": "markdown"}
+
+// foreignEndings promise content that no report has.
+var foreignEndings = []string{
+	".pftrace", ".perfetto-trace", ".pb", ".proto", ".rcv", ".parquet", ".pprof", ".db", ".sqlite",
+	".html", ".htm", ".xml", ".svg", ".png", ".pdf", ".xls", ".xlsx", ".tsv", ".jsonl", ".yaml", ".yml",
+}
+
 func statsAction(c *cli.Context) error {
-	path := cmp.Or(c.String("output"), "-")
-	opts, err := reportOptions(c, path)
+	paths, err := namedOutputs(c)
 	if err != nil {
 		return err
+	}
+	if len(paths) == 0 {
+		paths = []string{"-"}
 	}
 	r, err := newRunner(c)
 	if err := cmp.Or(err, needInputs(c)); err != nil {
 		return err
 	}
-	sink, err := stats.Create(path, opts)
-	if err != nil {
-		return err
+	guard := newOutputGuard(c.Args().Slice(), false)
+	// Most reports bear no mark of ours, so it is enough that a file is no profile.
+	guard.isReplaceable = func(path string) bool { return !r.inspect(path, func(convert.Source) bool { return true }) }
+	out := &outputs{}
+	defer out.close()
+	for _, path := range paths {
+		sink, err := r.createReport(c, path, guard)
+		if err != nil {
+			return err
+		}
+		out.sinks = append(out.sinks, sink)
 	}
-	defer sink.Close()
-	_, err = r.run(c.Args().Slice(), sink)
+	_, err = r.run(c.Args().Slice(), out.sinks...)
 	return err
+}
+
+func (r *runner) createReport(c *cli.Context, path string, guard *outputGuard) (convert.Sink, error) {
+	opts, err := reportOptions(c, path)
+	if err != nil {
+		return nil, err
+	}
+	ending := contentEnding(path)
+	if slices.Contains(foreignEndings, ending) {
+		return nil, usagef("%s: stats writes no %s files; end the name in .txt, .csv, .json or .md", path, ending)
+	}
+	if promised, ok := reportEndings[ending]; ok && promised != opts.Format {
+		r.say(fmt.Sprintf("warning: %s will hold the format %s, as --format asks, though its name says %s", path, opts.Format, promised))
+	}
+	if err := guard.check(path); err != nil {
+		return nil, err
+	}
+	return stats.Create(path, opts)
 }
 
 func reportOptions(c *cli.Context, path string) (stats.Options, error) {
 	f := &flags{Context: c}
-	byEnding := map[string]string{".csv": "csv", ".json": "json", ".md": "markdown"}[strings.ToLower(filepath.Ext(path))]
 	opts := stats.Options{
-		Reports: values(f, "report", parseName), Format: cmp.Or(c.String("format"), byEnding),
+		Reports: values(f, "report", parseName), Format: cmp.Or(c.String("format"), reportEndings[contentEnding(path)]),
 		Top: int(value(f, "top", parseNumber)), By: c.String("by"),
 	}
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && path == "-" {

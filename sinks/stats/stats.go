@@ -2,6 +2,7 @@
 package stats
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/traceconvert/trace-convert/convert"
@@ -18,12 +19,17 @@ const (
 )
 
 // Create returns the sink that prints reports to a path, where "-" is standard
-// output. The sink must be closed.
+// output. A file whose path ends in .gz is compressed. The sink must be closed.
 func Create(path string, opts Options) (convert.Sink, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
-	return output.Create(path, streamOf(opts))
+	if err := output.CheckPacking(path); err != nil {
+		return nil, fmt.Errorf("%s: %w ending: %w", path, ErrOption, err)
+	}
+	stream := streamOf(opts)
+	stream.Gzipped = output.NamesGzip(path)
+	return output.Create(path, stream)
 }
 
 // CreateWriter is Create for a writer, which it neither flushes nor closes.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/cleanup"
 	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
@@ -37,7 +38,8 @@ func CreateDirectory(path string) (*Directory, error) {
 		return nil, err
 	}
 	staging := temporaryName(d.target)
-	if err := os.Mkdir(staging, 0o777); errors.Is(err, fs.ErrNotExist) {
+	err := cleanup.Create(staging, func() error { return os.Mkdir(staging, 0o777) })
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, d.explain(errors.New("its folder does not exist"))
 	} else if err != nil {
 		return nil, d.explain(err)
@@ -88,10 +90,14 @@ func (d *Directory) Scratch() string { return d.staging }
 // Write makes one file. Its name may have one slash, and no line break.
 func (d *Directory) Write(name string, fill func(*bufio.Writer) error) error {
 	full := filepath.Join(d.staging, "new", name)
-	if err := os.MkdirAll(filepath.Dir(full), 0o777); err != nil {
-		return d.explain(err)
-	}
-	f, err := os.Create(full)
+	var f *os.File
+	err := cleanup.Uninterrupted(func() error {
+		err := os.MkdirAll(filepath.Dir(full), 0o777)
+		if err == nil {
+			f, err = os.Create(full)
+		}
+		return err
+	})
 	if err != nil {
 		return d.explain(err)
 	}
@@ -115,18 +121,26 @@ func (d *Directory) Commit() error {
 	if err := d.checkReplaceable(); err != nil {
 		return err
 	}
-	old := filepath.Join(d.staging, "old")
-	if err := os.Rename(d.target, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return d.explain(err)
-	}
-	if err := os.Rename(filepath.Join(d.staging, "new"), d.target); err != nil {
-		_ = os.Rename(old, d.target)
+	if err := cleanup.Uninterrupted(d.swap); err != nil {
 		return d.explain(err)
 	}
 	return d.Close()
 }
 
+// swap moves the old directory, if any, into the staging folder, and the new one out of it.
+func (d *Directory) swap() error {
+	old := filepath.Join(d.staging, "old")
+	if err := os.Rename(d.target, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	err := os.Rename(filepath.Join(d.staging, "new"), d.target)
+	if err != nil {
+		_ = os.Rename(old, d.target)
+	}
+	return err
+}
+
 // Close removes all that is temporary.
-func (d *Directory) Close() error { return d.explain(os.RemoveAll(d.staging)) }
+func (d *Directory) Close() error { return d.explain(cleanup.Remove(d.staging)) }
 
 func (d *Directory) explain(err error) error { return cannotWrite(d.name, err) }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/cleanup"
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
 
@@ -63,7 +64,11 @@ func (f *file) createBeside(path string) (err error) {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	f.f, err = os.OpenFile(temporaryName(f.target), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temporary := temporaryName(f.target)
+	err = cleanup.Create(temporary, func() (err error) {
+		f.f, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("its folder does not exist")
 	}
@@ -149,9 +154,10 @@ func (f *file) commit() error {
 	if f.target == "" {
 		return nil
 	}
-	if err := os.Rename(f.f.Name(), f.target); err != nil {
+	if err := cleanup.Uninterrupted(func() error { return os.Rename(f.f.Name(), f.target) }); err != nil {
 		return f.explain(err)
 	}
+	cleanup.Forget(f.f.Name())
 	f.target = ""
 	return nil
 }
@@ -163,7 +169,7 @@ func (f *file) discard() error {
 		return nil
 	}
 	f.target = ""
-	return os.Remove(f.f.Name())
+	return cleanup.Remove(f.f.Name())
 }
 
 func (f *file) explain(err error) error { return cannotWrite(f.name, err) }

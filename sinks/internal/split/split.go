@@ -29,6 +29,7 @@ type sink struct {
 	path   string
 	wanted convert.Time
 	create func(path string) (convert.Sink, error)
+	check  func(path string) error // may be nil
 
 	trace        *event.Trace
 	length, last int64
@@ -55,10 +56,27 @@ func (s *sink) add() error {
 		return fmt.Errorf("%w: --split would make over %s pieces; give a longer time", convert.ErrSelection, human.Count(maxPieces))
 	}
 	piece, err := s.create(s.nameOf(len(s.pieces) + 1))
-	if err == nil {
-		s.pieces = append(s.pieces, piece)
+	if err != nil {
+		return err
 	}
-	return err
+	s.pieces = append(s.pieces, piece)
+	return s.guardCurrent()
+}
+
+// Guard passes a check of paths on to each piece. It comes before Begin.
+func (s *sink) Guard(check func(path string) error) error {
+	s.check = check
+	return s.guardCurrent()
+}
+
+func (s *sink) guardCurrent() error {
+	piece, ok := s.current().(interface {
+		Guard(check func(path string) error) error
+	})
+	if !ok || s.check == nil {
+		return nil
+	}
+	return piece.Guard(s.check)
 }
 
 func (s *sink) current() convert.Sink { return s.pieces[len(s.pieces)-1] }

@@ -1,0 +1,60 @@
+// Package cleanup lists the temporary files of the process, so that they can be removed
+// when it must end without waiting for their owners.
+package cleanup
+
+import (
+	"os"
+	"sync"
+)
+
+var (
+	// steps is held for reading while a listed path is made or renamed, and for writing by RemoveAll.
+	steps sync.RWMutex
+
+	mu    sync.Mutex
+	paths = map[string]bool{}
+)
+
+// Create runs create, which makes a file or a folder at path, and lists the path.
+func Create(path string, create func() error) error {
+	return Uninterrupted(func() error {
+		if err := create(); err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		paths[path] = true
+		return nil
+	})
+}
+
+// Uninterrupted runs a short step either wholly before RemoveAll or not at all.
+func Uninterrupted(step func() error) error {
+	steps.RLock()
+	defer steps.RUnlock()
+	return step()
+}
+
+// Forget takes a path off the list.
+func Forget(path string) {
+	mu.Lock()
+	defer mu.Unlock()
+	delete(paths, path)
+}
+
+// Remove removes a listed file or folder.
+func Remove(path string) error {
+	defer Forget(path)
+	return os.RemoveAll(path)
+}
+
+// RemoveAll removes all that is listed. The process must end next: from now on, Create and
+// Uninterrupted block.
+func RemoveAll() {
+	steps.Lock()
+	mu.Lock()
+	defer mu.Unlock()
+	for path := range paths {
+		_ = os.RemoveAll(path) // there is nothing else to try
+	}
+}

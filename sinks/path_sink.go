@@ -1,0 +1,67 @@
+package sinks
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/spill"
+)
+
+// A pathSink is the sink for one path. It adds what all formats share: checking the path,
+// and telling of the commit.
+type pathSink struct {
+	convert.Sink
+	path, format string
+	committed    func(path string)       // may be nil
+	check        func(path string) error // may be nil
+}
+
+// Guard makes the sink fail if check refuses its path: now, or at the end, as a file may appear meanwhile.
+func (s *pathSink) Guard(check func(path string) error) error {
+	s.check = check
+	return check(s.path)
+}
+
+func (s *pathSink) Begin(t *event.Trace) error {
+	// Any protocol buffer may end in .pb.
+	promised, ok := byEnding(s.path)
+	isProtobuf := s.format == "pprof" && strings.HasSuffix(strings.TrimSuffix(s.path, ".gz"), ".pb")
+	if ok && promised.name != s.format && !isProtobuf {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("%s holds the format %s, as --format asks, though its name says %s", s.path, s.format, promised.name))
+	}
+	return s.Sink.Begin(t)
+}
+
+func (s *pathSink) End() error {
+	if err := s.Sink.End(); err != nil || s.check == nil {
+		return err
+	}
+	return s.check(s.path)
+}
+
+func (s *pathSink) Commit() error {
+	err := s.Sink.Commit()
+	if err == nil && s.committed != nil {
+		s.committed(s.path)
+	}
+	return err
+}
+
+func (s *pathSink) Interrupt() {
+	if inner, ok := s.Sink.(interface{ Interrupt() }); ok {
+		inner.Interrupt()
+	}
+}
+
+func (s *pathSink) UseBudget(budget *spill.Budget) {
+	if inner, ok := s.Sink.(interface{ UseBudget(*spill.Budget) }); ok {
+		inner.UseBudget(budget)
+	}
+}
+
+func (s *pathSink) WantsContext() bool {
+	inner, ok := s.Sink.(convert.ContextSink)
+	return ok && inner.WantsContext()
+}
