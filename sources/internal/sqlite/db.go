@@ -19,9 +19,10 @@ import (
 // A DB is a database that is open for reading. Nothing is written to its file,
 // and no file is created beside it.
 type DB struct {
-	uri    string
-	tables []string
-	exists map[string]bool // by the name in lower case, as is scanned
+	path, uri string
+	roots     []tableRoot
+	tables    []string
+	exists    map[string]bool // by the name in lower case, as is scanned
 
 	// These are remembered because, for a small table, preparing a query costs more than its rows.
 	columns map[string][]string
@@ -35,9 +36,17 @@ type DB struct {
 	scanned  map[string]bool
 
 	damage *damage // nil unless salvaging
+	// zeroed has the rows of each partly zeroed page, by table. It is nil until checkPages.
+	zeroed map[string][]rowIDRange
 
 	mu   sync.Mutex
 	idle []*conn
+}
+
+// A tableRoot is the page at which a table's tree begins.
+type tableRoot struct {
+	table string
+	page  int64
 }
 
 // Open opens the database at path. It ignores any journal beside the file.
@@ -57,6 +66,8 @@ func open(path string, found *damage) (*DB, error) {
 		return nil, err
 	}
 	db := &DB{
+		path:    path,
+		roots:   []tableRoot{{table: "sqlite_master", page: 1}},
 		uri:     uri + "?immutable=1",
 		damage:  found,
 		exists:  map[string]bool{},
@@ -66,7 +77,12 @@ func open(path string, found *damage) (*DB, error) {
 	}
 	// A view or a virtual table is a program, which need never end.
 	const tables = `sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`
-	err = selectAll(db, "name", tables, func(r *struct{ Name []byte }) {
+	type tableRow struct {
+		Name     []byte
+		RootPage int64
+	}
+	err = selectAll(db, "name, rootpage", tables, func(r *tableRow) {
+		db.roots = append(db.roots, tableRoot{table: string(r.Name), page: r.RootPage})
 		db.tables = append(db.tables, string(r.Name))
 		db.exists[strings.ToLower(string(r.Name))] = true
 	})
@@ -164,6 +180,15 @@ func (db *DB) Expect(tables ...string) {
 			db.expected += min(max(ids.Last-ids.First+1, 0), 1<<40)
 		}
 	}
+}
+
+// progress reports that more rows are read. Its error ends the work.
+func (db *DB) progress(rows int) error {
+	if db.Progress == nil {
+		return nil
+	}
+	db.done += int64(rows)
+	return db.Progress(db.done, db.expected)
 }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

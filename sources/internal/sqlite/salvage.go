@@ -67,6 +67,7 @@ func salvage[Row any](db *DB, table string, only filter, each func(*Row)) error 
 	if err != nil {
 		return err
 	}
+	q.sql += " AND +_rowid_ >= ?1" // a zeroed row has the id 0, wherever it is
 	s := scanner[Row]{db: db, query: q, each: each}
 	var c chunk[Row]
 	defer s.release(&c)
@@ -77,11 +78,12 @@ func salvage[Row any](db *DB, table string, only filter, each func(*Row)) error 
 		}
 		c.first = first
 		s.read(&c)
+		zeroed := db.zeroedWithin(table, rowIDRange{First: first, Last: chunkEnd(first)})
 		switch {
-		case c.err == nil:
+		case c.err == nil && len(zeroed) == 0:
 			err = s.deliver(&c)
 		case c.conn != nil:
-			err = s.readSingly(table, &c)
+			err = s.readSingly(table, &c, zeroed)
 		default:
 			err = c.err
 		}
@@ -92,10 +94,24 @@ func salvage[Row any](db *DB, table string, only filter, each func(*Row)) error 
 	}
 }
 
-// readSingly delivers each row of a damaged chunk that can be read by itself.
-func (s scanner[Row]) readSingly(table string, c *chunk[Row]) error {
+// zeroedWithin returns the rows of the partly zeroed pages that hold any of ids.
+func (db *DB) zeroedWithin(table string, ids rowIDRange) (zeroed []rowIDRange) {
+	for _, z := range db.zeroed[strings.ToLower(table)] {
+		if z.overlaps(ids) {
+			zeroed = append(zeroed, z)
+		}
+	}
+	return zeroed
+}
+
+// readSingly delivers each row of a damaged chunk that can be read by itself. It takes none
+// from a partly zeroed page, where a row that looks whole may have lost some of its values.
+func (s scanner[Row]) readSingly(table string, c *chunk[Row], zeroed []rowIDRange) error {
 	c.rows = nil
 	for i := range chunkEnd(c.first) - c.first + 1 {
+		if slices.ContainsFunc(zeroed, rowIDRange{First: c.first + i, Last: c.first + i}.overlaps) {
+			continue
+		}
 		rows, err := read[Row](c.conn, s.query, c.first+i, c.first+i, 1)
 		if len(rows) > 0 {
 			s.each(&rows[0])
@@ -104,7 +120,7 @@ func (s scanner[Row]) readSingly(table string, c *chunk[Row]) error {
 			return err
 		}
 	}
-	return nil
+	return s.db.progress(0)
 }
 
 // firstRowID returns the first row id that is at least from, if there is one.

@@ -62,6 +62,10 @@ type rowIDRange struct{ First, Last int64 }
 
 func (r rowIDRange) isEmpty() bool { return r.First > r.Last }
 
+func (r rowIDRange) overlaps(other rowIDRange) bool {
+	return r.First <= other.Last && other.First <= r.Last
+}
+
 // allRowIDs returns the range of a table's row ids.
 func (db *DB) allRowIDs(table string) (rowIDRange, error) {
 	if ids, ok := db.bounds[table]; ok {
@@ -147,11 +151,7 @@ func (s scanner[Row]) deliver(c *chunk[Row]) error {
 	for i := range c.rows {
 		s.each(&c.rows[i])
 	}
-	if s.db.Progress == nil {
-		return nil
-	}
-	s.db.done += int64(len(c.rows))
-	return s.db.Progress(s.db.done, s.db.expected)
+	return s.db.progress(len(c.rows))
 }
 
 func (s scanner[Row]) release(c *chunk[Row]) {

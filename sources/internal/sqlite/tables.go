@@ -28,6 +28,9 @@ func (t Table) Where(column, condition string) Table {
 // ScanAll scans tables in turn. The rows of a table that lacks a required column
 // are counted as a loss of the input.
 func (db *DB) ScanAll(in *event.Input, tables ...Table) error {
+	if err := db.checkPages(); err != nil {
+		return err
+	}
 	for _, t := range tables {
 		err := t.scan(db, t.only)
 		if missing, ok := errors.AsType[*MissingColumnError](err); ok {
@@ -49,30 +52,6 @@ func Names(tables []Table) []string {
 		names[i] = t.name
 	}
 	return names
-}
-
-// AccountForRest counts the rows of every table that was not scanned. A table
-// with times is a loss unless known says that it is not drawn on purpose.
-func (db *DB) AccountForRest(in *event.Input, known func(table string) bool) error {
-	for _, table := range db.Unscanned() {
-		n, err := db.Count(table)
-		if err != nil {
-			return err
-		}
-		if n == 0 {
-			continue
-		}
-		columns, err := db.Columns(table)
-		if err != nil {
-			return err
-		}
-		if timed := columns["start"] || columns["timestamp"]; timed && !known(table) {
-			in.Lose("rows of the unknown table "+table, n)
-		} else {
-			in.Skip(table, n)
-		}
-	}
-	return nil
 }
 
 // A Span is the two columns of time that most tables have.
