@@ -4,8 +4,6 @@
 package gpu
 
 import (
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
 )
@@ -61,11 +59,4 @@ func NoteDetail(t *event.Trace, name event.StringID) {
 	if base, detail, ok := dialect.CutCopyName(t.Strings[name]); ok {
 		t.InternDetailed(base, detail)
 	}
-}
-
-// Demangle returns a C++ name as it is written, or the name itself if it is not
-// one. A short mangled name can stand for a text of any length, hence the limit.
-func Demangle(name string) string {
-	const maxLengthBits = 20
-	return demangle.Filter(name, demangle.MaxLength(maxLengthBits))
 }
