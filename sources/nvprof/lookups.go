@@ -11,7 +11,10 @@ import (
 func (r *reader) lookupTables() []sqlite.Table {
 	return []sqlite.Table{
 		sqlite.Rows("Version", func(row *struct{ Version int64 }) { r.Input.Format += fmt.Sprintf(", schema %d", row.Version) }),
-		sqlite.Rows("StringTable", func(row *stringRow) { r.strings[row.ID] = string(row.Value) }),
+		sqlite.Rows("StringTable", func(row *stringRow) {
+			sqlite.CheckText(r.Input, row.Value)
+			r.strings[row.ID] = string(row.Value)
+		}),
 		sqlite.Rows(activity+"DEVICE", r.device),
 		sqlite.Rows(activity+"NAME", r.name),
 	}
@@ -66,20 +69,19 @@ type nameRow struct {
 }
 
 func (r *reader) name(row *nameRow) {
-	name := r.names.Get(row.Name)
 	switch row.ObjectKind {
 	case processObject:
 		r.notePID(row.word(0))
-		r.Processes[r.process].Name = name
+		r.Processes[r.process].Name = r.Intern(processName(r.text(row.Name)))
 	case threadObject:
 		thread := r.threads.Get(row.word(1))
-		r.Tracks[thread].Name = name
+		r.Tracks[thread].Name = r.names.Get(row.Name)
 	case deviceObject:
 		gpu := r.gpu(row.word(0))
-		r.Groups[gpu].Model = name
+		r.Groups[gpu].Model = r.names.Get(row.Name)
 	case streamObject:
 		stream := r.Stream(r.gpu(row.word(0)), row.word(2))
-		r.Tracks[stream].Name = name
+		r.Tracks[stream].Name = r.names.Get(row.Name)
 	case contextObject:
 		r.Input.Skip("names of contexts", 1)
 	default:

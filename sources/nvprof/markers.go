@@ -1,6 +1,7 @@
 package nvprof
 
 import (
+	"context"
 	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -94,7 +95,7 @@ func (m *markers) style(row *markerDataRow) {
 }
 
 // pair emits the ranges and marks.
-func (m *markers) pair() error {
+func (m *markers) pair(ctx context.Context) error {
 	var (
 		style markerPart
 		open  []markerPart // starts that await an end; more than one only if an id was reused
@@ -106,6 +107,9 @@ func (m *markers) pair() error {
 		open = open[:0]
 	}
 	for part, _ := m.parts.Next(); part != nil; part, _ = m.parts.Next() {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		if len(open) > 0 && open[0].id != part.id {
 			emitUnclosed()
 		}
@@ -123,7 +127,11 @@ func (m *markers) pair() error {
 			m.Drop("range ends with no start")
 		default:
 			m.closeRange(&open[0], part)
-			open = append(open[:0], open[1:]...)
+			if len(open) == 1 {
+				open = open[:0] // which keeps its memory for the next range
+			} else {
+				open = open[1:]
+			}
 		}
 	}
 	emitUnclosed()

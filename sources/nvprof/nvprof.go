@@ -6,6 +6,7 @@ package nvprof
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -49,7 +50,7 @@ func read(f *input.File, db *sqlite.DB, rec *event.Recorder, format string) erro
 		EmptyHint: "nvprof leaves such a file when the program made no CUDA call, did its work in a child process " +
 			"(add --profile-child-processes), or ran on a GPU newer than Turing (use Nsight Systems)",
 	})
-	r := newReader(rec)
+	r := newReader(f.Context, rec)
 	markers := newMarkers(r, f.Budget)
 	defer markers.close()
 
@@ -60,17 +61,22 @@ func read(f *input.File, db *sqlite.DB, rec *event.Recorder, format string) erro
 	if err := db.ScanAll(rec.Input, tables...); err != nil {
 		return err
 	}
-	if err := markers.pair(); err != nil {
+	if err := markers.pair(f.Context); err != nil {
 		return err
 	}
 	r.metrics.account(rec.Input)
-	return db.AccountForRest(rec.Input, func(string) bool { return false })
+	return r.accountForRest(db)
 }
 
-func newReader(rec *event.Recorder) *reader {
+func newReader(ctx context.Context, rec *event.Recorder) *reader {
 	r := &reader{Emitter: cuda.NewEmitter(rec, memoryKinds), process: rec.AddProcess(0, ""), strings: map[int64]string{}}
 	r.names = memo.New(func(id int64) event.StringID { return r.Intern(r.text(id)) })
-	r.kernels = memo.New(func(id int64) event.StringID { return r.Intern(gpu.Demangle(r.text(id))) })
+	r.kernels = memo.New(func(id int64) event.StringID {
+		if ctx.Err() != nil { // a chunk of rows can hold thousands of long names
+			return 0
+		}
+		return r.Intern(gpu.Demangle(r.text(id)))
+	})
 	r.threads = memo.New(func(tid int64) event.TrackID { return r.Thread(r.process, cuda.U32(tid)) })
 	return r
 }
@@ -82,6 +88,7 @@ func (r *reader) text(id int64) string {
 	}
 	text, ok := r.strings[id]
 	if !ok {
+		r.Input.Flaw("names that are not in the table StringTable")
 		return fmt.Sprintf("(missing string %d)", id)
 	}
 	return text

@@ -1,18 +1,23 @@
 package nvprof
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/base64"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
@@ -52,22 +57,40 @@ func readVisual(f *input.File, rec *event.Recorder) error {
 		return err
 	}
 	defer r.Close()
-	var u unwrapper
+	u := unwrapper{ctx: f.Context}
 	path, err := f.Unpack(func(w io.Writer) error { return u.unwrap(r, w) })
-	if err != nil {
-		return err
-	}
-	if u.pieces == 0 {
+	var damage error
+	switch {
+	case err == nil && u.pieces == 0:
 		return errors.New("the Visual Profiler saved only its settings here, and no timeline; generate the timeline, then save again")
-	}
-	db, err := sqlite.Open(path)
-	if err != nil {
+	case err == nil:
+	case !fault.IsBroken(err) || u.sound == 0:
 		return err
+	case !f.Salvage:
+		return fault.Salvageable(err)
+	default:
+		damage = err
+	}
+	open := sqlite.Open
+	if f.Salvage {
+		open = sqlite.Salvage
+		if err := os.Truncate(path, sqlite.WholePages(u.header, u.sound)); err != nil {
+			return fault.Temporary(f.TempDir, err)
+		}
+	}
+	db, err := open(path)
+	if err != nil {
+		return cmp.Or(damage, err)
 	}
 	defer db.Close()
 	if err := read(f, db, rec, "Visual Profiler file around an nvprof database"); err != nil {
 		return err
 	}
+	if damage != nil {
+		rec.Input.Warn("%v; what comes before that is kept", damage)
+		rec.Input.Lose("unreadable ends of the file", 1)
+	}
+	db.Account(rec.Input)
 	rec.Input.Skip("databases of analysis runs", u.analyses)
 	rec.Input.Lose("further timelines, each a whole database", max(u.timelines-1, 0))
 	return nil
@@ -76,6 +99,9 @@ func readVisual(f *input.File, rec *event.Recorder) error {
 // An unwrapper extracts the timeline's database. It is the text of a pdm
 // element, or of the split elements in one, each base64 of its own gzip stream.
 type unwrapper struct {
+	ctx                         context.Context
+	header                      []byte   // the database's first bytes
+	sound                       int64    // how much of what is written can be trusted
 	path                        []string // of the element being read
 	text                        []byte
 	pieces, timelines, analyses int64
@@ -88,11 +114,16 @@ func (u *unwrapper) unwrap(r io.Reader, w io.Writer) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			if syntax.Msg == "unexpected EOF" {
-				return fmt.Errorf("the Visual Profiler file is cut short at line %d", syntax.Line)
+		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok && syntax.Msg == "unexpected EOF" {
+			err = fault.Brokenf("the Visual Profiler file is cut short at line %d", syntax.Line)
+		} else if ok {
+			err = fault.Brokenf("the Visual Profiler file is damaged at line %d: %s", syntax.Line, syntax.Msg)
+		}
+		if fault.IsBroken(err) && len(u.text) > 0 {
+			// What a cut piece holds unpacks correctly, though its checksum is gone.
+			if errors.Is(u.unpackPiece(w), io.ErrUnexpectedEOF) {
+				u.sound = u.unpacked
 			}
-			return fmt.Errorf("the Visual Profiler file is damaged at line %d: %s", syntax.Line, syntax.Msg)
 		}
 		if err == nil {
 			err = u.take(token, w)
@@ -132,25 +163,36 @@ func (u *unwrapper) take(token xml.Token, w io.Writer) error {
 func (u *unwrapper) inAnalysis() bool { return slices.Contains(u.path, "analysispdm") }
 
 func (u *unwrapper) writePiece(w io.Writer) error {
+	err := u.unpackPiece(w)
+	_, isBadBase64 := errors.AsType[base64.CorruptInputError](err)
+	_, isBadDeflate := errors.AsType[flate.CorruptInputError](err)
+	isBadGzip := slices.Contains([]error{gzip.ErrHeader, gzip.ErrChecksum, io.EOF, io.ErrUnexpectedEOF}, err)
+	if isBadBase64 || isBadDeflate || isBadGzip {
+		return fault.Brokenf("the Visual Profiler file is damaged in piece %d of its database: %v", u.pieces, err)
+	}
+	return err
+}
+
+func (u *unwrapper) unpackPiece(w io.Writer) error {
 	u.pieces++
-	piece, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(u.text)))
-	if err == nil && u.pieces == 1 {
-		head := make([]byte, len(sqlite.Magic))
-		_, err = io.ReadFull(piece, head)
-		if err == nil && isBinary(head) {
+	unpacked, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(u.text)))
+	if err != nil {
+		return err
+	}
+	piece := bufio.NewReader(unpacked)
+	if u.pieces == 1 {
+		const headerSize = 100
+		header, _ := piece.Peek(headerSize) // copy meets any error again
+		u.header = slices.Clone(header)
+		if isBinary(header) {
 			return errBinary
 		}
-		if err == nil {
-			_, err = w.Write(head)
-		}
 	}
-	if err == nil {
-		err = u.copy(w, piece)
-	}
-	if err != nil {
-		return fmt.Errorf("the Visual Profiler file is damaged in piece %d of its database: %w", u.pieces, err)
+	if err := u.copy(w, piece); err != nil {
+		return err
 	}
 	u.text = u.text[:0]
+	u.sound = u.unpacked
 	return nil
 }
 
@@ -163,7 +205,7 @@ func (u *unwrapper) copy(w io.Writer, piece io.Reader) error {
 		if errors.Is(err, io.EOF) {
 			return tooLarge
 		}
-		if err := cmp.Or(err, tooLarge); err != nil {
+		if err := cmp.Or(err, tooLarge, context.Cause(u.ctx)); err != nil {
 			return err
 		}
 	}

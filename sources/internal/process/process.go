@@ -51,18 +51,20 @@ var (
 	// A title word is capitalised, a number, a dash, or what people call a process in lower case.
 	titleWord = regexp.MustCompile(`^[(\[#]?(\p{Lu}[\pL-]{0,15}\d{0,4}|\d{1,10}|[-|]|` +
 		`(rank|pid|process|worker|thread|host|node|device|gpu|cpu|stream|queue|main|of|on)\d{0,4})[)\]]?[:,]?$`)
+	// A remark follows a name, as in "train (synthetic)". A shell would not pass it as an argument.
+	withRemark = regexp.MustCompile(`^[\w.-]+ \([\pL\d ]{1,24}\)$`)
 	rootedPath = regexp.MustCompile(`^([/\\~.]|[A-Za-z]:[/\\])`)
 )
 
 // NameOfLine is Name for text that may be a command line or a name that someone
 // gave, such as "MPI Rank 3". Text counts as a given name, and stays whole, only
-// if it is one word and no path, or if each of its words could be in a title.
+// if it is one word and no path, perhaps with a remark in brackets, or if each of its words could be in a title.
 func NameOfLine(line string) string {
 	prefix := tag.FindString(line)
 	words := split(line[len(prefix):])
 	isOneWord := len(words) == 1 && !rootedPath.MatchString(words[0]) && !variable.MatchString(words[0])
 	isTitle := !slices.ContainsFunc(words, func(word string) bool { return !titleWord.MatchString(word) })
-	if isOneWord || isTitle {
+	if isOneWord || isTitle || withRemark.MatchString(line) {
 		return line
 	}
 	return prefix + Name(words)

@@ -29,6 +29,7 @@ func TestNameOfLine(t *testing.T) {
 	for line, want := range map[string]string{
 		"":                                    "",
 		"MPI Rank 3":                          "MPI Rank 3",
+		"train (synthetic)":                   "train (synthetic)",
 		"rank 3":                              "rank 3",
 		"CPU HIP API":                         "CPU HIP API",
 		"GPU 0 (pid 40)":                      "GPU 0 (pid 40)",
