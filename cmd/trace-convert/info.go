@@ -58,6 +58,17 @@ func (*usedTracks) End() error    { return nil }
 func (*usedTracks) Commit() error { return nil }
 func (*usedTracks) Close() error  { return nil }
 
+// byProcess returns the tracks that have events.
+func (u *usedTracks) byProcess(t *event.Trace) map[event.ProcessID][]*event.Track {
+	tracks := map[event.ProcessID][]*event.Track{}
+	for id, isUsed := range *u {
+		if track := &t.Tracks[id]; isUsed {
+			tracks[track.Process] = append(tracks[track.Process], track)
+		}
+	}
+	return tracks
+}
+
 // A sheet is lines of a label and a text.
 type sheet struct{ strings.Builder }
 
@@ -79,13 +90,16 @@ func (s *sheet) addTallies(label string, tallies []event.Tally) {
 func summary(report *convert.Report, used usedTracks) string {
 	var s sheet
 	t := report.Trace
+	processes := map[*event.Input][]event.ProcessID{}
+	for id, p := range t.Processes {
+		processes[p.Input] = append(processes[p.Input], event.ProcessID(id))
+	}
+	tracks := used.byProcess(t)
 	for _, in := range t.Inputs {
 		s.add("Input", in.Path)
 		s.add("Format", in.Format)
-		for id, p := range t.Processes {
-			if p.Input == in {
-				s.addProcess(t, event.ProcessID(id), used)
-			}
+		for _, id := range processes[in] {
+			s.addProcess(t, id, tracks[id])
 		}
 		s.addTallies("Left out", in.Losses)
 		s.addTallies("Damaged", in.Flaws)
@@ -122,12 +136,12 @@ func (s *sheet) addTime(t *event.Trace) {
 	s.add("Span", human.Nanoseconds(float64(t.Span)))
 }
 
-func (s *sheet) addProcess(t *event.Trace, id event.ProcessID, used usedTracks) {
+func (s *sheet) addProcess(t *event.Trace, id event.ProcessID, tracks []*event.Track) {
 	var threads int64
 	streams := map[event.GroupID]int64{}
-	for i, track := range t.Tracks {
+	for _, track := range tracks {
 		switch {
-		case !used[i] || track.Process != id || track.Unit != nil: // a thread trace has hundreds of compute units
+		case track.Unit != nil: // a thread trace has hundreds of compute units
 		case track.Role == event.ThreadTrack:
 			threads++
 		case track.Role == event.StreamTrack || track.Role == event.QueueTrack:
