@@ -59,7 +59,7 @@ func (r *reader) systemCalls() func(*systemCallRow) {
 // covers cuBLAS, cuDNN, OpenACC, OpenMP and UCX, and libraries yet to come.
 func (r *reader) otherCallTables(db *sqlite.DB, taken []string) (tables []sqlite.Table, err error) {
 	for _, table := range db.Tables() {
-		if slices.Contains(taken, table) || isUndrawn(table) || strings.HasPrefix(table, "ENUM_") || strings.HasPrefix(table, "TARGET_INFO_") {
+		if slices.Contains(taken, table) || isUndrawn(table) || isLookup(table) {
 			continue
 		}
 		has, err := db.Columns(table)

@@ -12,9 +12,11 @@ import (
 
 // memoryTables are those of page faults, memory in use and sampled metrics.
 func (r *reader) memoryTables() []sqlite.Table {
+	const cardMask = 0xff
+	cards := memo.New(r.groupOfCard)
 	names := map[metricID]string{}
 	tracks := memo.New(func(id metricID) event.TrackID {
-		return r.GroupTrack(r.sampledGPU(id.TypeID), event.CounterTrack, cmp.Or(names[id], fmt.Sprint("metric ", id.MetricID)))
+		return r.GroupTrack(cards.Get(id.TypeID&cardMask), event.CounterTrack, cmp.Or(names[id], fmt.Sprint("metric ", id.MetricID)))
 	})
 	return []sqlite.Table{
 		sqlite.Rows("CUDA_UM_GPU_PAGE_FAULT_EVENTS", r.gpuFaults()),
@@ -39,21 +41,6 @@ type metricRow struct {
 	metricID
 	Timestamp sqlite.NullInt `sql:",required"`
 	Value     float64
-}
-
-// sampledGPU returns where a GPU's metrics go. They belong to no process, and are
-// drawn with the first that used the GPU.
-func (r *reader) sampledGPU(typeID int64) event.GroupID {
-	device := int(typeID & 0xff)
-	for id, g := range r.Groups {
-		if g.Device == device && r.Processes[g.Process].Input == r.Input {
-			return event.GroupID(id)
-		}
-	}
-	if len(r.withEvents) > 0 {
-		return r.GPU(r.withEvents[0].id, device)
-	}
-	return r.GPU(r.process(0), device)
 }
 
 type memoryRow struct {

@@ -2,9 +2,11 @@ package nsys
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/internal/process"
 )
 
 // processKeys returns the upper bits of the global id of each process that has events.
@@ -16,38 +18,36 @@ func (r *reader) processKeys() map[event.ProcessID]int64 {
 	return keys
 }
 
+// dropArguments cleans the names that came from the system. A process can set its title to
+// its command line, which then names its main thread and the threads that this one starts.
+func (r *reader) dropArguments() {
+	cleaned := map[int64]string{}
+	for thread, name := range r.threadNames {
+		key := thread >> idBits
+		isTitle := name == r.threadNames[mainThread(key)] || strings.HasPrefix(r.processNames[key], name)
+		if isTitle || strings.Contains(name, " -") {
+			cleaned[thread] = process.NameOfLine(name)
+		}
+	}
+	maps.Copy(r.threadNames, cleaned)
+	for key, name := range r.processNames {
+		r.processNames[key] = process.NameOfLine(name)
+	}
+}
+
+// mainThread returns the global id of a process's main thread.
+func mainThread(key int64) int64 { return key<<idBits | key&idMask }
+
 func (r *reader) nameProcesses() {
 	for _, listed := range r.withEvents {
 		// A process's main thread has its name, where the process itself has none.
-		mainThread := listed.key<<idBits | listed.key&idMask
-		path := cmp.Or(r.processNames[listed.key], r.threadNames[mainThread])
+		path := cmp.Or(r.processNames[listed.key], r.threadNames[mainThread(listed.key)])
 		p := &r.Processes[listed.id]
 		p.Name = r.Intern(path[strings.LastIndexAny(path, `/\`)+1:])
 		p.Host = r.Intern(r.host)
 		if rank, ok := r.ranks[listed.key]; ok {
 			p.Rank = rank
 		}
-	}
-}
-
-func (r *reader) describeGPUs() {
-	keys := r.processKeys()
-	for id := range r.Groups {
-		g := &r.Groups[id]
-		key, isOurs := keys[g.Process]
-		if !isOurs || id == 0 {
-			continue
-		}
-		physical, isMapped := r.cudaDevices[cudaDevice{pid: key & idMask, device: int64(g.Device)}]
-		if !isMapped {
-			physical = int64(g.Device)
-		}
-		info := r.gpus[physical]
-		g.Model = r.Intern(cmp.Or(r.deviceNames[int64(g.Device)], info.name))
-		g.MemoryBytes = info.TotalMemory
-		g.Processors = int(info.SMCount)
-		g.ComputeMajor = int(info.ComputeMajor)
-		g.ComputeMinor = int(info.ComputeMinor)
 	}
 }
 

@@ -60,6 +60,8 @@ func readDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	if err := db.ScanAll(rec.Input, lookups...); err != nil {
 		return err
 	}
+	rec.Input.Base = r.origin()
+	r.dropArguments()
 	if err := db.ScanAll(rec.Input, events...); err != nil {
 		return err
 	}
@@ -70,7 +72,7 @@ func readDatabase(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	if r.hasGraphs && !r.hasKernels {
 		rec.Input.Warn("the graphs were traced as wholes, so there are no kernels; record with --cuda-graph-trace=node to see inside them")
 	}
-	return db.AccountForRest(rec.Input, isUndrawn)
+	return accountForRest(db, rec.Input)
 }
 
 // isInterrupted reports whether a file is an export that nsys did not finish.
@@ -82,15 +84,6 @@ func isInterrupted(head []byte) bool {
 
 // errInterrupted refuses such a file.
 var errInterrupted = errors.New("the file begins with a blank page, as nsys export leaves it when it is interrupted; export the report again")
-
-// undrawn are the tables with times that we know and leave out: the scheduler,
-// CPU samples, the building of graphs, and copies that the recorder made of others.
-var undrawn = []string{
-	"SCHED_EVENTS", "COMPOSITE_EVENTS", "CUDA_GRAPH_EVENTS", "CUDA_GRAPH_NODE_EVENTS", activity + "CUDA_EVENT", "NvtxPushPopRanges",
-	"CUDA_GPU_MEMORY_POOL_EVENTS", "GPU_CONTEXT_SWITCH_EVENTS", "MPI_COMMUNICATORS",
-}
-
-func isUndrawn(table string) bool { return slices.Contains(undrawn, table) }
 
 // The fields of a global thread id, from the low bits: thread, process, machine.
 const (

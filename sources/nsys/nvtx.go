@@ -1,7 +1,6 @@
 package nsys
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 
@@ -26,12 +25,13 @@ type nvtxName struct{ process, domain, category int64 }
 // nvtx reads ranges and marks, and the names of their domains and categories.
 type nvtx struct {
 	*reader
-	labels map[nvtxName]event.StringID
+	labels      map[nvtxName]event.StringID
+	payloadKeys map[string]event.StringID
 }
 
 // nvtxTables reads the table twice, since a name can follow its use.
 func (r *reader) nvtxTables() []sqlite.Table {
-	n := nvtx{reader: r, labels: map[nvtxName]event.StringID{}}
+	n := nvtx{reader: r, labels: map[nvtxName]event.StringID{}, payloadKeys: map[string]event.StringID{}}
 	isLabel := fmt.Sprintf("IN (%d, %d, %d, %d)", categoryName, importedCategoryName, threadName, domainCreated)
 	return []sqlite.Table{
 		sqlite.Rows("NVTX_EVENTS", n.label).Where("eventType", isLabel),
@@ -71,13 +71,6 @@ type annotationRow struct {
 	nvtxRow
 	EndGlobalTID, Color sqlite.NullInt
 	payload
-}
-
-// A payload has at most one value.
-type payload struct {
-	Uint64Value, Int64Value, Uint32Value, Int32Value, JSONTextID sqlite.NullInt
-	DoubleValue, FloatValue                                      sqlite.NullFloat
-	JSONText                                                     []byte
 }
 
 func (n nvtx) annotation(row *annotationRow) {
@@ -132,23 +125,4 @@ func (n nvtx) rangeFlags(row *annotationRow) (flags event.Flags) {
 		n.Args.Int(n.Intern(dialect.EndedOnThread), ended&idMask)
 	}
 	return flags
-}
-
-func (n nvtx) addPayload(p *payload) {
-	switch key := n.Keys.Payload; {
-	case p.Uint64Value != sqlite.Null:
-		n.Args.Uint(key, uint64(p.Uint64Value))
-	case p.Uint32Value != sqlite.Null:
-		n.Args.Uint(key, uint64(uint32(p.Uint32Value)))
-	case p.Int64Value != sqlite.Null || p.Int32Value != sqlite.Null:
-		n.Args.Int(key, cmp.Or(p.Int64Value.Or(0), p.Int32Value.Or(0)))
-	case p.DoubleValue.Valid():
-		n.Args.Float(key, float64(p.DoubleValue))
-	case p.FloatValue.Valid():
-		n.Args.Float(key, float64(p.FloatValue))
-	case p.JSONTextID != sqlite.Null:
-		n.Args.Name(key, n.names.Get(int64(p.JSONTextID)))
-	case len(p.JSONText) > 0:
-		n.String(key, p.JSONText)
-	}
 }

@@ -31,22 +31,46 @@ func isStream(head []byte) bool {
 // errStream refuses that format.
 var errStream = errors.New("an unfinished Nsight Systems report; make a report of it with NVIDIA's QdstrmImporter, and convert that")
 
+// includeJSON makes nsys export the payloads of NVTX ranges, such as NCCL's message sizes.
+const includeJSON = "--include-json=true"
+
 // readReport has nsys export a report, whose format is closed, and reads the export.
 func readReport(f *input.File, rec *event.Recorder) error {
 	nsys, err := exec.LookPath("nsys")
 	if err != nil {
 		export := strings.TrimSuffix(filepath.Base(f.Name), filepath.Ext(f.Name)) + ".sqlite"
 		return fmt.Errorf("only nsys can read this report, and it is not on PATH; convert the file that this makes: %s",
-			human.Command("nsys", "export", "--type", "sqlite", "--output", export, f.Name))
+			human.Command("nsys", "export", "--type", "sqlite", "--output", export, includeJSON, f.Name))
 	}
 	report, export, err := exportPaths(f)
 	if err != nil {
 		return err
 	}
-	command := exec.CommandContext(f.Context, nsys, "export", "--type", "sqlite", "--output", export, report)
+	err = runExport(f.Context, nsys, export, includeJSON, report)
+	if err != nil && f.Context.Err() == nil {
+		// How an older nsys refuses the flag is not documented, so any failure may be that.
+		err = runExport(f.Context, nsys, export, report)
+	}
+	if err != nil {
+		return err
+	}
+	db, err := sqlite.Open(export)
+	if err != nil {
+		return fmt.Errorf("in what nsys export wrote: %w", err)
+	}
+	defer db.Close()
+	return readDatabase(f, db, rec)
+}
+
+// runExport has nsys write the file export. args end with the report.
+func runExport(ctx context.Context, nsys, export string, args ...string) error {
+	if err := os.RemoveAll(export); err != nil { // nsys does not replace what a failed run has left
+		return err
+	}
+	command := exec.CommandContext(ctx, nsys, append([]string{"export", "--type", "sqlite", "--output", export}, args...)...)
 	command.WaitDelay = time.Second
 	output, err := command.CombinedOutput()
-	if cause := context.Cause(f.Context); cause != nil {
+	if cause := context.Cause(ctx); cause != nil {
 		return cause
 	}
 	if _, missing := os.Stat(export); err == nil && missing != nil {
@@ -55,12 +79,7 @@ func readReport(f *input.File, rec *event.Recorder) error {
 	if err != nil {
 		return fmt.Errorf("nsys export failed (%w): %s", err, stderrTail(output))
 	}
-	db, err := sqlite.Open(export)
-	if err != nil {
-		return fmt.Errorf("in what nsys export wrote: %w", err)
-	}
-	defer db.Close()
-	return readDatabase(f, db, rec)
+	return nil
 }
 
 // exportPaths returns a link to the report, with an ending that nsys accepts, and

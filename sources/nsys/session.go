@@ -1,9 +1,7 @@
 package nsys
 
 import (
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
@@ -19,7 +17,8 @@ type session struct {
 	processNames, threadNames map[int64]string // by the upper bits of a global id, and by all
 	ranks                     map[int64]int
 	gpus                      map[int64]gpuInfo
-	cudaDevices               map[cudaDevice]int64 // the key in gpus
+	processGPUs               map[cudaDevice]gpuInfo
+	cudaDevices               map[cudaDevice]int64 // the key in gpus, which is the physical card
 	deviceNames               map[int64]string     // from NVTX
 	streamNames               map[cudaStream]string
 	withEvents                []processWithEvents
@@ -47,6 +46,7 @@ func newSession() session {
 		threadNames:  map[int64]string{},
 		ranks:        map[int64]int{},
 		gpus:         map[int64]gpuInfo{},
+		processGPUs:  map[cudaDevice]gpuInfo{},
 		cudaDevices:  map[cudaDevice]int64{},
 		deviceNames:  map[int64]string{},
 		streamNames:  map[cudaStream]string{},
@@ -74,21 +74,25 @@ type (
 	gpuRow struct {
 		ID   int64 `sql:"id|deviceId"`
 		Name []byte
+		PID  sqlite.NullInt // only old exports list the GPUs of each process
 		gpuProperties
 	}
 	stringRow struct {
 		ID    int64
 		Value []byte
 	}
-	diagnosticRow struct {
-		Severity int64
-		Text     []byte
+	cudaDeviceRow struct {
+		PID, CudaID int64
+		GPUID       sqlite.NullInt
 	}
 )
 
 func (r *reader) sessionTables() []sqlite.Table {
 	return []sqlite.Table{
-		sqlite.Rows("StringIds", func(row *stringRow) { r.strings[row.ID] = string(row.Value) }),
+		sqlite.Rows("StringIds", func(row *stringRow) {
+			sqlite.CheckText(r.Input, row.Value)
+			r.strings[row.ID] = string(row.Value)
+		}),
 		sqlite.Rows("EXPORT_META_DATA", r.exportSetting),
 		sqlite.Rows("META_DATA_EXPORT", r.exportSetting),
 		sqlite.Rows("TARGET_INFO_SESSION_START_TIME", func(row *struct{ UTCEpochNs int64 }) {
@@ -102,9 +106,7 @@ func (r *reader) sessionTables() []sqlite.Table {
 		sqlite.Rows("MPI_RANKS", func(row *struct{ GlobalTID, Rank int64 }) { r.ranks[row.GlobalTID>>idBits] = int(row.Rank) }),
 		sqlite.Rows("TARGET_INFO_GPU", r.gpu),
 		sqlite.Rows("TARGET_INFO_CUDA_GPU", r.gpu),
-		sqlite.Rows("TARGET_INFO_CUDA_DEVICE", func(row *struct{ PID, CudaID, GPUID int64 }) {
-			r.cudaDevices[cudaDevice{pid: row.PID, device: row.CudaID}] = row.GPUID
-		}),
+		sqlite.Rows("TARGET_INFO_CUDA_DEVICE", r.cudaDevice),
 		sqlite.Rows("TARGET_INFO_NVTX_CUDA_DEVICE", func(row *namedRow) { r.deviceNames[row.ID] = string(row.Name) }),
 		sqlite.Rows("TARGET_INFO_NVTX_CUDA_STREAM", func(row *namedRow) {
 			r.streamNames[cudaStream{pid: row.ProcessID, stream: row.StreamID}] = string(row.Name)
@@ -121,25 +123,5 @@ func (r *reader) exportSetting(row *settingRow) {
 		r.normalized = value == "true"
 	case "EXPORT_PARAM_TIME_SHIFT":
 		r.shift, _ = strconv.ParseInt(value, 10, 64)
-	}
-}
-
-func (r *reader) gpu(row *gpuRow) {
-	if len(row.Name) > 0 {
-		r.gpus[row.ID] = gpuInfo{name: string(row.Name), gpuProperties: row.gpuProperties}
-	}
-}
-
-// diagnostic passes on the recorder's word that it lost events. Its other notices
-// come with nearly every report.
-func (r *reader) diagnostic(row *diagnosticRow) {
-	const errorSeverity, most = 3, 8
-	warning := "Nsight Systems noted: " + string(row.Text)
-	if strings.HasPrefix(string(row.Text), "Not all") { // it says so once for each library
-		warning = "Nsight Systems noted that not all events might have been collected"
-	}
-	isLoss := strings.HasPrefix(string(row.Text), "Not all") || strings.Contains(warning, "dropped") || strings.Contains(warning, "events lost")
-	if (isLoss || row.Severity == errorSeverity) && len(r.Input.Warnings) < most && !slices.Contains(r.Input.Warnings, warning) {
-		r.Input.Warn("%s", warning)
 	}
 }
