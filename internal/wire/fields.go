@@ -1,4 +1,4 @@
-// Package wire has the field numbers of proto/perfetto.proto, for the code that
+// Package wire has the field numbers of Perfetto's schema, for the code that
 // writes and reads events without the generated types. Those allocate for every
 // field, and would be ten times slower.
 package wire
@@ -14,11 +14,15 @@ const (
 	TrackEvent      = 11
 	InternedData    = 12
 	SequenceFlags   = 13
+	TraceConfig     = 33
+	TraceStats      = 35
 	StateCleared    = 41
+	PreviousDropped = 42
 	Compressed      = 50
 	ClockID         = 58
 	Defaults        = 59
 	TrackDescriptor = 60
+	FirstOnSequence = 87
 	ZstdCompressed  = 133
 )
 
@@ -35,19 +39,54 @@ const (
 	BootClock      = 6
 )
 
-// TrackEvent.
+// UUID is the first field of TrackDescriptor.
+const UUID = 1
+
+// TraceStats.
 const (
-	CategoryIID     = 3
-	Annotation      = 4
-	Type            = 9
-	NameIID         = 10
-	TrackUUID       = 11
-	Category        = 22
-	Name            = 23
-	IntCounter      = 30
-	DoubleCounter   = 44
-	FlowID          = 47
-	TerminatingFlow = 48
+	BufferStats    = 1
+	ChunksRefused  = 8 // chunks_discarded
+	InvalidPackets = 10
+)
+
+// BufferStats.
+const (
+	ChunksOverwritten = 3
+	ChunksDiscarded   = 18
+	WriterPacketLoss  = 19
+)
+
+// InternedData.
+const (
+	Categories   = 1
+	Names        = 2
+	Keys         = 3
+	StringValues = 29
+)
+
+// InternedString.
+const (
+	IID  = 1
+	Text = 2
+)
+
+// TrackEvent. TrackEventDefaults has its fields for tracks too.
+const (
+	CategoryIID      = 3
+	Annotation       = 4
+	Type             = 9
+	NameIID          = 10
+	TrackUUID        = 11
+	ExtraIntValue    = 12
+	Category         = 22
+	Name             = 23
+	IntCounter       = 30
+	ExtraIntTrack    = 31
+	DoubleCounter    = 44
+	ExtraDoubleTrack = 45
+	ExtraDoubleValue = 46
+	FlowID           = 47
+	TerminatingFlow  = 48
 )
 
 // The values of Type.
@@ -67,6 +106,7 @@ const (
 	DoubleValue  = 5
 	StringValue  = 6
 	PointerValue = 7
+	NestedValue  = 8
 	JSONValue    = 9
 	Key          = 10
 	DictEntry    = 11

@@ -25,7 +25,7 @@ func (r *reader) decodeAnnotation(s *sequence, data []byte) (a annotation, ok bo
 		case wire.KeyIID:
 			a.key = r.interned(&s.keys, m.value)
 		case wire.Key:
-			a.key = r.InternBytes(m.bytes)
+			a.key = r.InternBytes(r.checkText(m.bytes))
 		default:
 			a.value = m.field
 		}
@@ -33,19 +33,34 @@ func (r *reader) decodeAnnotation(s *sequence, data []byte) (a annotation, ok bo
 	return a, !m.malformed
 }
 
-// addAnnotation adds an argument, and reports whether it is well formed.
-func (r *reader) addAnnotation(s *sequence, data []byte) bool {
+// addAnnotation adds an argument.
+func (r *reader) addAnnotation(s *sequence, data []byte) error {
 	a, ok := r.decodeAnnotation(s, data)
+	if !ok {
+		return errMalformed
+	}
+	if a.value.number == wire.NestedValue {
+		if valueType, scalar := decodeNested(a.value.bytes); valueType == 0 {
+			a.value = scalar
+		}
+	}
 	switch a.value.number {
 	case wire.BoolValue, wire.UintValue, wire.IntValue, wire.DoubleValue, wire.PointerValue, wire.StringIID:
 		r.addNumber(s, a.key, a.value.number, a.value.value)
 	case wire.StringValue:
-		r.String(a.key, a.value.bytes)
+		r.String(a.key, r.checkText(a.value.bytes))
 	default:
+		// Interned strings are spelled out here, so a few bytes can stand for very many.
 		r.json = r.appendJSON(r.json[:0], s, &a.value, data, 0)
+		if err := r.checkExpansion(len(r.json)); err != nil {
+			return err
+		}
+		if len(r.Args)+len(r.json) > maxPacket {
+			return errMalformed
+		}
 		rebuild.AddNested(&r.Args, a.key, r.json)
 	}
-	return ok
+	return nil
 }
 
 // addNumber adds an argument whose field holds a number.
@@ -82,16 +97,20 @@ func (r *reader) appendJSON(b []byte, s *sequence, value *field, data []byte, de
 		}
 		return strconv.AppendFloat(b, max(min(math.Float64frombits(v), math.MaxFloat64), -math.MaxFloat64), 'g', -1, 64)
 	case wire.StringValue:
-		return jsonscan.AppendString(b, value.bytes)
+		return jsonscan.AppendString(b, r.checkText(value.bytes))
 	case wire.StringIID:
 		return jsonscan.AppendString(b, []byte(r.Strings[r.interned(&s.values, v)]))
 	case wire.JSONValue:
-		text := jsonscan.Of(value.bytes)
+		text := jsonscan.Of(r.checkText(value.bytes))
 		valid := text.AppendValue(b)
 		if text.End() == nil {
 			return valid
 		}
 		return jsonscan.AppendString(b, value.bytes)
+	case wire.NestedValue:
+		if depth < maxDepth {
+			return r.appendNested(b, s, value.bytes, depth)
+		}
 	case wire.ArrayValue, wire.DictEntry:
 		if depth < maxDepth {
 			return r.appendEntries(b, s, value.number, data, depth)
@@ -107,10 +126,7 @@ func (r *reader) appendEntries(b []byte, s *sequence, entryField protowire.Numbe
 		brackets = "{}"
 	}
 	b = append(b, brackets[0])
-	for m := (message{data: data}); m.next(); {
-		if m.number != entryField {
-			continue
-		}
+	for m := (message{data: data}); len(b) <= maxPacket && m.nextOf(entryField); {
 		entry, _ := r.decodeAnnotation(s, m.bytes)
 		if entryField == wire.DictEntry {
 			b = append(jsonscan.AppendString(b, []byte(r.Strings[entry.key])), ':')

@@ -1,9 +1,9 @@
 package perfetto
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -28,6 +28,8 @@ type chunk struct {
 	data   []byte
 	offset int64 // of data in the trace
 	frames []frame
+	// skipped is the number of damaged bytes between data and the next chunk.
+	skipped int64
 	// end is io.EOF or a fault if no packet can follow these, and otherwise nil.
 	end error
 
@@ -42,70 +44,95 @@ type frame struct{ tag, start, end int32 }
 type splitter struct {
 	from      io.Reader
 	chunkSize int
-	readErr   error  // why from gives no more
-	rest      []byte // what was read behind the last chunk
-	offset    int64  // of rest in the trace
+	// resumes asks it to go on at the next good packet after damage.
+	resumes bool
+
+	buffer  []byte
+	unread  []byte // the part of buffer that is in no chunk yet
+	offset  int64  // of unread in the trace
+	readErr error  // why from gives no more
 }
 
-// next fills c with the next chunk. It holds more than chunkSize bytes only if one packet does.
+// next fills c with the next chunk. It exceeds chunkSize bytes by less than one packet.
 func (s *splitter) next(c *chunk) {
-	c.data, c.offset, c.frames, c.end = append(c.data[:0], s.rest...), s.offset, c.frames[:0], nil
+	c.offset, c.frames, c.skipped = s.offset, c.frames[:0], 0
 	var cut int
-	for need := s.chunkSize; cut == 0 && c.end == nil; {
-		c.data = s.fill(c.data, need)
-		cut, need, c.end = c.findFrames()
-		if c.end == nil && s.readErr != nil {
-			c.end = s.explainEnd(c, cut)
+	cut, c.end = s.findFrames(c)
+	c.data = append(c.data[:0], s.unread[:cut]...)
+	s.discard(cut)
+	if s.resumes && fault.IsBroken(c.end) && s.skipDamage() {
+		c.skipped, c.end = s.offset-c.offset-int64(cut), nil
+	}
+}
+
+// has reports whether there are n unread bytes, and reads them if it must.
+func (s *splitter) has(n int) bool { return len(s.unread) >= n || s.fill(n) }
+
+func (s *splitter) fill(n int) bool {
+	if s.readErr != nil {
+		return false
+	}
+	length := max(n, len(s.unread)+s.chunkSize)
+	if cap(s.unread) < length {
+		if len(s.buffer) < 2*length { // so that no byte is moved often
+			s.buffer = make([]byte, 3*length)
 		}
+		s.unread = append(s.buffer[:0], s.unread...)
 	}
-	s.rest, s.offset = append(s.rest[:0], c.data[cut:]...), s.offset+int64(cut)
+	for len(s.unread) < n && s.readErr == nil {
+		var count int
+		count, s.readErr = s.from.Read(s.unread[len(s.unread):length])
+		s.unread = s.unread[:len(s.unread)+count]
+	}
+	return len(s.unread) >= n
 }
 
-// fill reads until data has this length, or reading fails.
-func (s *splitter) fill(data []byte, length int) []byte {
-	data = slices.Grow(data, max(length-len(data), 0))
-	for len(data) < length && s.readErr == nil {
-		var n int
-		n, s.readErr = s.from.Read(data[len(data):length])
-		data = data[:len(data)+n]
+func (s *splitter) discard(n int) { s.unread, s.offset = s.unread[n:], s.offset+int64(n) }
+
+// findFrames notes the packets of the next chunk. It returns where they end and, if no
+// packet follows there, why not.
+func (s *splitter) findFrames(c *chunk) (cut int, end error) {
+	for cut < s.chunkSize {
+		const maxHeader = 1 + binary.MaxVarintLen64
+		if !s.has(cut+maxHeader) && cut == len(s.unread) {
+			return cut, s.explainEnd(cut)
+		}
+		if isLoneNUL(s.unread[cut:]) {
+			cut++
+			continue
+		}
+		if s.unread[cut] != packetTag {
+			return cut, damagedAt(s.offset + int64(cut))
+		}
+		size, start := varint(s.unread, cut+1)
+		if size > maxPacket || start > len(s.unread) && len(s.unread) >= cut+maxHeader {
+			return cut, damagedAt(s.offset + int64(cut))
+		}
+		stop := start + int(size)
+		if !s.has(stop) {
+			return cut, s.explainEnd(cut)
+		}
+		if s.resumes && s.isDamaged(start, stop) {
+			return cut, damagedAt(s.offset + int64(cut))
+		}
+		c.frames = append(c.frames, frame{tag: int32(cut), start: int32(start), end: int32(stop)})
+		cut = stop
 	}
-	return data
+	return cut, nil
 }
 
-// explainEnd says what it means that nothing can be read behind c, whose packets end at cut.
-func (s *splitter) explainEnd(c *chunk, cut int) error {
-	if errors.Is(s.readErr, io.ErrUnexpectedEOF) || errors.Is(s.readErr, io.EOF) && cut < len(c.data) {
-		return fault.Brokenf("the Perfetto trace is cut short in the packet at byte %s", human.Count(c.offset+int64(cut)))
+// isLoneNUL reports whether data begins with the one NUL that Omnitrace leaves between the
+// parts that it joins. A longer run is a lost block.
+func isLoneNUL(data []byte) bool { return data[0] == 0 && (len(data) == 1 || data[1] == packetTag) }
+
+// explainEnd says what it means that no whole packet can be read behind cut.
+func (s *splitter) explainEnd(cut int) error {
+	if errors.Is(s.readErr, io.ErrUnexpectedEOF) || errors.Is(s.readErr, io.EOF) && cut < len(s.unread) {
+		return fault.Brokenf("the Perfetto trace is cut short in the packet at byte %s", human.Count(s.offset+int64(cut)))
 	}
 	return s.readErr
 }
 
-// findFrames notes the whole packets in the data, and returns where they end. need is a
-// length at which the data would hold more of the packet that follows.
-func (c *chunk) findFrames() (cut, need int, err error) {
-	for cut < len(c.data) {
-		if c.data[cut] == 0 { // Omnitrace left a NUL between the parts that it joined
-			cut++
-			continue
-		}
-		size, n := protowire.ConsumeVarint(c.data[cut+1:])
-		if n < 0 && errors.Is(protowire.ParseError(n), io.ErrUnexpectedEOF) {
-			break
-		}
-		if n < 0 || c.data[cut] != packetTag || size > maxPacket {
-			return cut, 0, c.damagedAt(cut)
-		}
-		start := cut + 1 + n
-		end := start + int(size)
-		if end > len(c.data) {
-			return cut, end, nil
-		}
-		c.frames = append(c.frames, frame{tag: int32(cut), start: int32(start), end: int32(end)})
-		cut = end
-	}
-	return cut, len(c.data) + 1, nil
-}
-
-func (c *chunk) damagedAt(at int) error {
-	return fault.Brokenf("the Perfetto trace is damaged in the packet at byte %s", human.Count(c.offset+int64(at)))
+func damagedAt(offset int64) error {
+	return fault.Brokenf("the Perfetto trace is damaged in the packet at byte %s", human.Count(offset))
 }

@@ -11,21 +11,21 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
-// takeCompressed takes the packets that a packet holds compressed. Perfetto's writers keep
-// these under half a megabyte, so they are not spread over the cores.
-func (r *reader) takeCompressed(state *packetState) error {
-	content, err := decompress(state)
-	if err != nil || len(content) > maxPacket {
-		return errMalformed
-	}
-	r.packed += int64(len(state.compressed))
-	r.unpacked += int64(len(content))
-	if err := input.CheckExpansion(r.packed, r.unpacked); err != nil {
+// takeCompressed takes the packets that the packet at offset holds compressed. Perfetto's
+// writers keep these under half a megabyte, so they are not spread over the cores.
+func (r *reader) takeCompressed(state *packetState, offset int64) error {
+	content, unpackErr := r.unpacker.unpack(state.compressed, state.isZstd)
+	if err := r.checkExpansion(len(content)); err != nil {
 		return err
 	}
-	s := splitter{from: bytes.NewReader(content), chunkSize: r.chunkSize}
+	if unpackErr != nil || len(content) > maxPacket { // no part of it has passed the checksum
+		return errMalformed
+	}
+	s := splitter{from: bytes.NewReader(content), chunkSize: r.chunkSize, resumes: r.salvages, buffer: r.innerBuffer}
+	r.outerOffset = offset
 	for {
 		s.next(&r.inner)
+		r.innerBuffer = s.buffer
 		r.inner.decode()
 		err := r.takeChunk(&r.inner)
 		if fault.IsBroken(err) {
@@ -37,21 +37,49 @@ func (r *reader) takeCompressed(state *packetState) error {
 	}
 }
 
-// decompress returns the packets, or more than maxPacket bytes of them.
-func decompress(state *packetState) ([]byte, error) {
-	packed := bytes.NewReader(state.compressed)
-	if state.isZstd {
-		z, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxPacket))
-		if err != nil {
-			return nil, err
-		}
-		defer z.Close()
-		return io.ReadAll(io.LimitReader(z, maxPacket+1))
-	}
-	z, err := zlib.NewReader(packed)
+// checkExpansion counts bytes that were made of fewer in the file. They are held against the
+// stored size, so that a compressed file of compressed packets cannot multiply the limit.
+func (r *reader) checkExpansion(n int) error {
+	r.expanded += int64(n)
+	_, size := r.position()
+	return input.CheckExpansion(size, r.expanded)
+}
+
+// An unpacker decompresses packets. It keeps its decoders, as making one costs far more
+// than a small packet does.
+type unpacker struct {
+	zlib    io.ReadCloser
+	zstd    *zstd.Decoder
+	content bytes.Buffer
+}
+
+// unpack returns the packets, or more than maxPacket bytes of them. They are valid until the next call.
+func (u *unpacker) unpack(packed []byte, isZstd bool) ([]byte, error) {
+	from, err := u.open(bytes.NewReader(packed), isZstd)
 	if err != nil {
 		return nil, err
 	}
-	defer z.Close()
-	return io.ReadAll(io.LimitReader(z, maxPacket+1))
+	u.content.Reset()
+	_, err = u.content.ReadFrom(io.LimitReader(from, maxPacket+1))
+	return u.content.Bytes(), err
+}
+
+func (u *unpacker) open(packed io.Reader, isZstd bool) (content io.Reader, err error) {
+	switch resetter, hasZlib := u.zlib.(zlib.Resetter); {
+	case isZstd && u.zstd != nil:
+		return u.zstd, u.zstd.Reset(packed)
+	case isZstd:
+		u.zstd, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxPacket))
+		return u.zstd, err
+	case hasZlib:
+		return u.zlib, resetter.Reset(packed, nil)
+	}
+	u.zlib, err = zlib.NewReader(packed)
+	return u.zlib, err
+}
+
+func (u *unpacker) close() {
+	if u.zstd != nil {
+		u.zstd.Close()
+	}
 }

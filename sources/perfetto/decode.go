@@ -14,11 +14,12 @@ import (
 // A packet is a decoded TracePacket.
 type packet struct {
 	time, clock, sequence, flags uint64
-	// state is the encoded packet, if it has more than these fields and an event.
+	// state is the encoded packet, if it has a payload other than an event.
 	state []byte
 	event trackEvent
 
 	timed, hasEvent, malformed bool
+	followsDrop, isFirst       bool // on its sequence
 }
 
 // A trackEvent is a decoded TrackEvent.
@@ -29,11 +30,11 @@ type trackEvent struct {
 	firstItem, endItem int
 	rest               []byte
 
-	hasTrack, malformed bool
+	hasTrack, hasValue, malformed bool
 }
 
 // An item is a field of an event that repeats, or whose meaning depends on earlier
-// packets: a name, a category, a flow or an annotation.
+// packets: a name, a category, a flow, an annotation or an extra counter.
 type item struct {
 	field
 	// An annotation that is simple has an interned key, and is decoded here. Its value
@@ -69,8 +70,14 @@ func (p *packet) decode(data []byte, items []item) []item {
 			p.flags |= m.value
 		case wire.TrackEvent:
 			p.event.rest, p.hasEvent = m.bytes, m.bytes != nil
+		case wire.PreviousDropped:
+			p.followsDrop = m.value != 0
+		case wire.FirstOnSequence:
+			p.isFirst = m.value != 0
 		default:
-			p.state = data
+			if m.bytes != nil {
+				p.state = data
+			}
 		}
 	}
 	p.malformed = m.malformed
@@ -90,15 +97,16 @@ func (e *trackEvent) decodeMore(items []item) []item {
 		case wire.TrackUUID:
 			e.track, e.hasTrack = m.value, true
 		case wire.IntCounter:
-			e.value = float64(int64(m.value))
+			e.value, e.hasValue = float64(int64(m.value)), true
 		case wire.DoubleCounter:
-			e.value = math.Float64frombits(m.value)
+			e.value, e.hasValue = math.Float64frombits(m.value), true
 		case wire.Annotation:
 			items = append(items, item{})
 			it := &items[len(items)-1]
 			it.number, it.bytes = wire.Annotation, m.bytes
 			it.decodeSimple()
-		case wire.NameIID, wire.Name, wire.CategoryIID, wire.Category, wire.FlowID, oldFlowID, wire.TerminatingFlow, oldTerminatingFlow:
+		case wire.NameIID, wire.Name, wire.CategoryIID, wire.Category, wire.FlowID, oldFlowID, wire.TerminatingFlow, oldTerminatingFlow,
+			wire.ExtraIntTrack, wire.ExtraIntValue, wire.ExtraDoubleTrack, wire.ExtraDoubleValue:
 			items = append(items, item{})
 			it := &items[len(items)-1]
 			it.number, it.value, it.bytes = m.number, m.value, m.bytes

@@ -2,6 +2,7 @@ package perfetto
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/wire"
@@ -13,10 +14,15 @@ var shapes = [...]rebuild.Shape{wire.Begin: rebuild.Begin, wire.End: rebuild.End
 // takeEvent hands an event to the timeline. items are those of its chunk.
 func (r *reader) takeEvent(s *sequence, time int64, e *trackEvent, items []item) error {
 	r.Args, r.flows = r.Args[:0], r.flows[:0]
+	r.extraInts.reset()
+	r.extraDoubles.reset()
 	p := rebuild.Part{Time: time}
 	for {
-		if !r.applyItems(s, items[e.firstItem:e.endItem], &p) || e.malformed {
+		if e.malformed {
 			return errMalformed
+		}
+		if err := r.applyItems(s, items[e.firstItem:e.endItem], &p); err != nil {
+			return err
 		}
 		if len(e.rest) == 0 {
 			break
@@ -24,26 +30,53 @@ func (r *reader) takeEvent(s *sequence, time int64, e *trackEvent, items []item)
 		r.moreItems = e.decodeMore(r.moreItems[:0])
 		items = r.moreItems
 	}
-	if e.eventType < wire.Begin || e.eventType > wire.Counter {
+	p.Args, p.Flows = r.Args, r.flows
+	switch {
+	case !e.hasKnownType():
 		r.Input.Lose("track events of a legacy or unknown type", 1)
-		return nil
+	case e.eventType != wire.Counter:
+		p.Shape, p.Row = shapes[e.eventType], r.trackOf(s, e).id
+		r.add(s, &p)
+	case e.hasValue:
+		r.addSample(s, r.trackOf(s, e), &p, e.value)
+	default:
+		r.Input.Lose("counter samples that have no value", 1)
 	}
-	uuid := s.track
-	if e.hasTrack {
-		uuid = e.track
+	if len(r.extraInts.values)+len(r.extraDoubles.values) > 0 {
+		r.addExtraSamples(s, time, &r.extraInts, s.extraIntTracks)
+		r.addExtraSamples(s, time, &r.extraDoubles, s.extraDoubleTracks)
 	}
-	t := r.tracks.get(uuid)
-	p.Shape, p.Row, p.Args, p.Flows = shapes[e.eventType], t.id, r.Args, r.flows
-	if p.Shape == rebuild.Counter {
-		p.Value = t.counterValue(e.value)
-	}
-	r.add(&p)
 	return nil
 }
 
-// applyItems gives a part its name and category, and gathers its arguments and flows.
-// It reports whether they are well formed.
-func (r *reader) applyItems(s *sequence, items []item, p *rebuild.Part) bool {
+// loseEvent counts an event that cannot be placed, for this reason.
+func (r *reader) loseEvent(s *sequence, e *trackEvent, reason string) error {
+	for len(e.rest) > 0 { // its type and track may come last
+		r.moreItems = e.decodeMore(r.moreItems[:0])
+	}
+	if e.malformed {
+		return errMalformed
+	}
+	r.Input.Lose(reason, 1)
+	if e.hasKnownType() {
+		r.loseHalf(s, &r.trackOf(s, e).open, shapes[e.eventType])
+	}
+	return nil
+}
+
+func (e *trackEvent) hasKnownType() bool {
+	return e.eventType >= wire.Begin && e.eventType <= wire.Counter
+}
+
+func (r *reader) trackOf(s *sequence, e *trackEvent) *track {
+	if e.hasTrack {
+		return r.tracks.get(e.track)
+	}
+	return r.tracks.get(s.track)
+}
+
+// applyItems gives a part its name and category, and gathers its arguments, flows and extra samples.
+func (r *reader) applyItems(s *sequence, items []item, p *rebuild.Part) error {
 	for i := range items {
 		switch it := &items[i]; it.number {
 		case wire.Annotation:
@@ -52,47 +85,45 @@ func (r *reader) applyItems(s *sequence, items []item, p *rebuild.Part) bool {
 				r.Args.Triple(r.interned(&s.keys, it.keyIID), int64(it.value), int64(it.y), int64(it.z))
 			case it.keyIID != 0:
 				r.addNumber(s, r.interned(&s.keys, it.keyIID), it.valueField, it.value)
-			case !r.addAnnotation(s, it.bytes):
-				return false
+			default:
+				if err := r.addAnnotation(s, it.bytes); err != nil {
+					return err
+				}
 			}
 		case wire.NameIID:
 			p.Name = r.interned(&s.names, it.value)
 		case wire.Name:
-			p.Name = r.InternBytes(it.bytes)
+			p.Name = r.InternBytes(r.checkText(it.bytes))
 		case wire.CategoryIID:
 			p.Category = cmp.Or(p.Category, r.interned(&s.categories, it.value))
 		case wire.Category:
-			p.Category = cmp.Or(p.Category, r.InternBytes(it.bytes))
+			p.Category = cmp.Or(p.Category, r.InternBytes(r.checkText(it.bytes)))
 		case wire.FlowID, oldFlowID:
 			r.addFlow(&it.field, rebuild.FlowStep)
 		case wire.TerminatingFlow, oldTerminatingFlow:
 			r.addFlow(&it.field, rebuild.FlowEnd)
+		default:
+			r.gatherExtra(&it.field)
 		}
 	}
-	return true
+	return nil
 }
 
-// add joins the halves of our own slices, which follow each other. That spares
-// them the pairing, and keeps a slice whose end is cut off from taking its parent's.
-func (r *reader) add(p *rebuild.Part) {
-	begun := &r.begun
-	if r.hasBegun {
-		r.hasBegun = false
-		if p.Shape == rebuild.End && p.Row == begun.Row && p.Time >= begun.Time {
-			begun.Shape, begun.End = rebuild.Complete, p.Time
-			begun.Args, begun.Flows = append(begun.Args, p.Args...), append(begun.Flows, p.Flows...)
-			r.timeline.Add(begun)
-			return
-		}
-		r.timeline.Add(begun)
+// gatherExtra takes the track or the value of an extra sample.
+func (r *reader) gatherExtra(f *field) {
+	ints, doubles := &r.extraInts, &r.extraDoubles
+	switch {
+	case f.bytes != nil:
+		r.Input.Lose("packed lists of extra counters", 1)
+	case f.number == wire.ExtraIntTrack:
+		ints.tracks = append(ints.tracks, f.value)
+	case f.number == wire.ExtraIntValue:
+		ints.values = append(ints.values, float64(int64(f.value)))
+	case f.number == wire.ExtraDoubleTrack:
+		doubles.tracks = append(doubles.tracks, f.value)
+	case f.number == wire.ExtraDoubleValue:
+		doubles.values = append(doubles.values, math.Float64frombits(f.value))
 	}
-	if r.ours && p.Shape == rebuild.Begin {
-		// The slice keeps the buffers that it has filled, and the next event gets the others.
-		r.Args, r.flows = begun.Args, begun.Flows
-		*begun, r.hasBegun = *p, true
-		return
-	}
-	r.timeline.Add(p)
 }
 
 func (r *reader) addFlow(f *field, role rebuild.FlowRole) {

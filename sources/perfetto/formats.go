@@ -1,15 +1,10 @@
 package perfetto
 
 import (
-	"bufio"
 	"bytes"
-	"encoding/binary"
 	"io"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/wire"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -19,53 +14,49 @@ var Formats = format.Table{
 	format.File{Name: "perfetto", Recognise: format.ByContent(isTrace), Read: readTrace, Fidelity: format.Drawn, IsOurs: isOurs},
 }
 
-// isTrace reports whether a file is a Perfetto trace. The format has no signature, so
-// this looks for a packet that has a sequence id. All packets up to that one, and all
-// within the head, must be well formed.
+// isTrace reports whether a file is a Perfetto trace. It reads on for as long as the file
+// is well-formed packets that prove nothing. A sequence id is proof only if the whole head
+// is well formed, as text can have one by chance.
 func isTrace(content io.Reader) bool {
-	r := bufio.NewReader(content)
-	var packet bytes.Buffer
-	var offset uint64
-	sequenced := false
-	for !sequenced || offset < input.HeadSize {
-		tag, err := r.ReadByte()
-		if err != nil {
-			break
-		}
-		if tag != packetTag {
-			return false
-		}
-		size, err := binary.ReadUvarint(r)
-		if err != nil || size > maxPacket {
-			break
-		}
-		offset += uint64(1 + protowire.SizeBytes(int(size)))
-		if sequenced && offset > input.HeadSize {
-			break
-		}
-		packet.Reset()
-		if _, err := io.CopyN(&packet, r, int64(size)); err != nil {
-			break
-		}
-		hasID, isWellFormed := hasSequenceID(packet.Bytes())
-		if !isWellFormed {
-			return false
-		}
-		sequenced = sequenced || hasID
+	head, _ := io.ReadAll(io.LimitReader(content, input.HeadSize)) // it is in memory
+	if len(head) == 0 || head[0] != packetTag && head[0] != 0 {
+		return false
 	}
-	return sequenced
+	if hasPackets(head) {
+		return true
+	}
+	const chunkSize = 1 << 10
+	s := splitter{from: io.MultiReader(bytes.NewReader(head), content), chunkSize: chunkSize}
+	isSequenced := false
+	for c := new(chunk); !isSequenced || s.offset < input.HeadSize; {
+		s.next(c)
+		for _, f := range c.frames {
+			switch weigh(c.data[f.start:f.end]) {
+			case notPacket:
+				return false
+			case hasPayload:
+				return true
+			case hasSequence:
+				isSequenced = true
+			}
+		}
+		if c.end != nil {
+			isCut := len(s.unread) == 0 || s.unread[0] == packetTag
+			return isSequenced && (isCut || s.offset >= input.HeadSize)
+		}
+	}
+	return true
 }
 
-func hasSequenceID(packet []byte) (hasID, isWellFormed bool) {
-	for len(packet) > 0 {
-		field, wireType, n := protowire.ConsumeField(packet)
-		if n < 0 || wireType == protowire.StartGroupType {
-			return false, false
+// hasPackets reports whether a run of packets lies anywhere in the head, as it does in a
+// trace whose first packets are damaged.
+func hasPackets(head []byte) bool {
+	for at, c := range head {
+		if c == packetTag && startsPackets(head[at:], false) {
+			return true
 		}
-		hasID = hasID || field == wire.SequenceID && wireType != protowire.BytesType
-		packet = packet[n:]
 	}
-	return hasID, true
+	return false
 }
 
 // isOurs reports whether trace-convert wrote a trace. Only ours begin by naming the kinds.

@@ -7,6 +7,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
+// A fieldNumber tells the fields of a message apart.
+type fieldNumber = protowire.Number
+
 // A field is one field of an encoded message.
 type field struct {
 	number protowire.Number
@@ -58,6 +61,16 @@ func (m *message) next() bool {
 	}
 	m.number, m.value, m.bytes, m.at = protowire.Number(tag>>3), value, bytes, at
 	return true
+}
+
+// nextOf reads on to the next field with this number, and reports whether there is one.
+func (m *message) nextOf(number fieldNumber) bool {
+	for m.next() {
+		if m.number == number {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *message) fail() bool {

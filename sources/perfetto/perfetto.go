@@ -11,13 +11,10 @@ import (
 	"errors"
 	"io"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/internal/parallel"
 	"github.com/traceconvert/trace-convert/internal/spill"
-	"github.com/traceconvert/trace-convert/internal/wire"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
@@ -28,18 +25,32 @@ func readTrace(f *input.File, rec *event.Recorder) error {
 		Path: f.Name, Format: "Perfetto trace", Clock: event.BootClock, EmptyHint: "it has no track events, which are all that can be converted",
 	})
 	rec.Input.KeepsTimes = isOurs(f.Head)
+	unread := *rec.Input
+	r := newReader(rec, f.Budget, isOurs(f.Head))
+	defer func() { r.close() }()
+	if err := r.readFile(f); err != nil {
+		return err
+	}
+	if found := r.orphans.found; len(found) > 0 {
+		r.close()
+		*rec.Input = unread
+		r = newReader(rec, f.Budget, r.ours)
+		r.orphans.known = found
+		if err := r.readFile(f); err != nil {
+			return err
+		}
+	}
+	return r.emit()
+}
+
+func (r *reader) readFile(f *input.File) error {
 	file, err := f.Reader()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	r := newReader(rec, f.Budget, isOurs(f.Head))
-	defer r.timeline.Close()
-	r.position = file.Position
-	if err := f.Broken(rec.Input, r.readPackets(file)); err != nil {
-		return err
-	}
-	return r.emit()
+	r.position, r.salvages = file.Position, f.Salvage
+	return f.Broken(r.Input, r.readPackets(file))
 }
 
 // A reader takes the decoded packets of one trace, in order.
@@ -47,21 +58,31 @@ type reader struct {
 	*event.Recorder
 	timeline  *rebuild.Timeline
 	ours      bool
+	salvages  bool
 	chunkSize int
 	position  func() (done, total int64)
 	sequences *memo.Memo[uint64, *sequence]
 	clocks    clocks
 	tracks    tracks
 
-	inner            chunk // of the packets that a packet holds compressed
-	packed, unpacked int64 // the sizes of the compressed packets so far
+	session session
+	damage  damage
+	orphans orphans
 
-	flows     []rebuild.Flow // of the event at hand, whose arguments are in the recorder
-	moreItems []item
-	json      []byte
-	// begun is a slice of ours whose end comes next.
-	begun    rebuild.Part
-	hasBegun bool
+	// These are for the packets that a packet holds compressed.
+	unpacker    unpacker
+	inner       chunk
+	innerBuffer []byte
+	outerOffset int64
+	expanded    int64
+
+	flows                   []rebuild.Flow // of the event at hand, whose arguments are in the recorder
+	moreItems               []item
+	json                    []byte
+	extraInts, extraDoubles extraSamples
+	// begun is a slice of ours whose end comes next, if begunOn has its sequence.
+	begun   rebuild.Part
+	begunOn *sequence
 }
 
 func newReader(rec *event.Recorder, budget *spill.Budget, ours bool) *reader {
@@ -76,17 +97,25 @@ func newReader(rec *event.Recorder, budget *spill.Budget, ours bool) *reader {
 	return r
 }
 
-func (r *reader) emit() error {
-	if r.hasBegun {
-		r.Input.Lose("slices whose end is cut off", 1)
-	}
-	return r.timeline.Emit(r.tracks.rows(r.ours))
+func (r *reader) close() {
+	r.timeline.Close()
+	r.unpacker.close()
 }
 
+func (r *reader) emit() error { return r.timeline.Emit(r.tracks.rows(r.ours)) }
+
+// readPackets takes all packets, or those before the fault that it returns.
 func (r *reader) readPackets(from io.Reader) error {
+	err := r.takeChunks(from)
+	r.finishSlices(err != nil)
+	r.reportDamage()
+	return err
+}
+
+func (r *reader) takeChunks(from io.Reader) error {
 	chunks := parallel.NewOrdered((*chunk).decode, r.takeChunk)
 	defer chunks.Close()
-	s := splitter{from: from, chunkSize: r.chunkSize}
+	s := splitter{from: from, chunkSize: r.chunkSize, resumes: r.salvages}
 	for more := true; more; {
 		err := chunks.Submit(func(c *chunk) {
 			s.next(c)
@@ -101,14 +130,20 @@ func (r *reader) readPackets(from io.Reader) error {
 
 // takeChunk takes the packets of a decoded chunk, and then returns the fault that ends it, if one does.
 func (r *reader) takeChunk(c *chunk) error {
-	for i := range c.packets {
-		switch err := r.takePacket(&c.packets[i], c); {
+	for i, f := range c.frames {
+		offset := r.offsetOf(c, int(f.tag))
+		switch err := r.takePacket(&c.packets[i], c, offset); {
 		case err == nil:
-		case errors.Is(err, errMalformed):
-			return c.damagedAt(int(c.frames[i].tag))
-		default:
+		case !errors.Is(err, errMalformed):
 			return err
+		case r.salvages:
+			r.skipped(offset, int64(f.end-f.tag))
+		default:
+			return damagedAt(offset)
 		}
+	}
+	if c.skipped > 0 {
+		r.skipped(r.offsetOf(c, len(c.data)), c.skipped)
 	}
 	if c.end != nil && !errors.Is(c.end, io.EOF) {
 		return c.end
@@ -116,58 +151,29 @@ func (r *reader) takeChunk(c *chunk) error {
 	return r.Progress(r.position())
 }
 
-// unconverted names the packets that hold times and are not track events.
-var unconverted = map[protowire.Number]string{
-	1: "bundles of kernel events (ftrace)", 5: "bundles of legacy Chrome events", 52: "native GPU counter packets",
-	53: "native GPU render stage packets", 66: "samples of perf",
-}
-
-// packetState is the rarer fields of a packet, which must all be known before any is used.
-type packetState struct {
-	descriptor, interned, defaults, snapshot, compressed []byte
-	isZstd                                               bool
-}
-
-func (r *reader) decodeState(data []byte) (state packetState) {
-	for m := (message{data: data}); m.next(); {
-		switch m.number {
-		case wire.TrackDescriptor:
-			state.descriptor = m.bytes
-		case wire.InternedData:
-			state.interned = m.bytes
-		case wire.Defaults:
-			state.defaults = m.bytes
-		case wire.ClockSnapshot:
-			state.snapshot = m.bytes
-		case wire.Compressed, wire.ZstdCompressed:
-			state.compressed, state.isZstd = m.bytes, m.number == wire.ZstdCompressed
-		case wire.Timestamp, wire.SequenceID, wire.SequenceFlags, wire.TrackEvent:
-		default:
-			if what, ok := unconverted[m.number]; ok {
-				r.Input.Lose(what, 1)
-			}
-		}
+// offsetOf returns where in the trace a byte of a chunk lies, or the packet that holds it compressed.
+func (r *reader) offsetOf(c *chunk, at int) int64 {
+	if c == &r.inner {
+		return r.outerOffset
 	}
-	return state
+	return c.offset + int64(at)
 }
 
-func (r *reader) takePacket(p *packet, c *chunk) error {
+func (r *reader) takePacket(p *packet, c *chunk, offset int64) error {
 	if p.malformed {
 		return errMalformed
 	}
 	s := r.sequences.Get(p.sequence)
-	if p.flags&wire.ClearsState != 0 {
-		s.clear()
-	}
+	r.advance(s, p)
 	if p.state != nil {
 		state := r.decodeState(p.state)
 		switch {
 		case state.compressed != nil && c == &r.inner:
 			return errMalformed
 		case state.compressed != nil:
-			return r.takeCompressed(&state)
+			return r.takeCompressed(&state, offset)
 		}
-		if err := cmp.Or(s.update(r.Trace, &state), r.snapshot(s, state.snapshot), r.tracks.describe(state.descriptor)); err != nil {
+		if err := cmp.Or(r.update(s, &state), r.snapshot(s, state.snapshot), r.describe(state.descriptor)); err != nil {
 			return err
 		}
 	}
@@ -176,8 +182,7 @@ func (r *reader) takePacket(p *packet, c *chunk) error {
 	case !p.hasEvent:
 		return nil
 	case problem != "":
-		r.Input.Lose(problem, 1)
-		return nil
+		return r.loseEvent(s, &p.event, problem)
 	}
 	return r.takeEvent(s, time, &p.event, c.items)
 }

@@ -23,6 +23,7 @@ type outcome struct {
 	batch   event.Batch
 	strings []string
 	losses  []event.Tally
+	flaws   []event.Tally
 	fault   error
 }
 
@@ -34,16 +35,27 @@ func (o *outcome) Receive(e *event.Event, args event.Args, arrows []event.Arrow)
 
 func readBytes(t *testing.T, trace []byte, chunkSize int) *outcome {
 	t.Helper()
+	return readTwice(t, trace, chunkSize, false)
+}
+
+// readTwice reads a trace as readTrace does one that has orphans.
+func readTwice(t *testing.T, trace []byte, chunkSize int, salvages bool) *outcome {
+	t.Helper()
 	out := &outcome{}
 	rec := event.NewRecorder(event.NewTrace(), out)
 	rec.BeginInput(event.Input{})
-	r := newReader(rec, spill.NewBudget(64<<10, t.TempDir()), false)
-	defer r.timeline.Close()
-	r.position = func() (done, total int64) { return 0, 0 }
-	r.chunkSize = chunkSize
-	out.fault = r.readPackets(bytes.NewReader(trace))
+	r := &reader{}
+	for range 2 {
+		*rec.Input = event.Input{}
+		found := r.orphans.found
+		r = newReader(rec, spill.NewBudget(64<<10, t.TempDir()), false)
+		t.Cleanup(r.close)
+		r.position = func() (done, total int64) { return 0, int64(len(trace)) }
+		r.chunkSize, r.salvages, r.orphans.known = chunkSize, salvages, found
+		out.fault = r.readPackets(bytes.NewReader(trace))
+	}
 	require.NoError(t, r.emit())
-	out.strings, out.losses = rec.Strings, rec.Input.Losses
+	out.strings, out.losses, out.flaws = rec.Strings, rec.Input.Losses, rec.Input.Flaws
 	return out
 }
 
@@ -123,7 +135,7 @@ func TestChunksChangeNothing(t *testing.T) {
 }
 
 func TestWrappedTimesAreLost(t *testing.T) {
-	out := readBytes(t, slices.Concat(eventPacket(math.MaxUint64-4999, wire.Counter), eventPacket(0, wire.Counter)), defaultChunkSize)
+	out := readBytes(t, slices.Concat(eventPacket(math.MaxUint64-4999, wire.Counter), eventPacket(0, wire.Counter, number(wire.IntCounter, 1))), defaultChunkSize)
 	require.Len(t, out.batch.Events, 1)
 	require.Zero(t, out.batch.Events[0].Start)
 	require.Equal(t, []event.Tally{{What: wrapped, Count: 1}}, out.losses)

@@ -1,24 +1,64 @@
 package perfetto
 
 import (
-	"cmp"
-
 	"google.golang.org/protobuf/proto"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/wire"
-	pb "github.com/traceconvert/trace-convert/proto"
 )
 
 // A sequence is the state that one writer's packets share.
 type sequence struct {
-	categories, names, keys, values internTable
-	clock, track                    uint64 // the defaults
-	clocks                          clocks // those private to it
+	incrementalState
+	clocks clocks // those private to it
+
+	isStarted bool
+	session   int   // of its last packet
+	clears    int   // how often it has cleared its state
+	drops     int64 // how often the recorder has dropped its packets
+	knownGaps int64 // the reader's count of its gaps at its last packet
 }
 
-// clear forgets all but the clocks.
-func (s *sequence) clear() { *s = sequence{clocks: s.clocks} }
+// incrementalState is what a sequence forgets when it is cleared.
+type incrementalState struct {
+	categories, names, keys, values internTable
+
+	// These are the defaults.
+	clock, track                      uint64
+	extraIntTracks, extraDoubleTracks []uint64
+
+	sums map[*track]float64 // of the counters that come as changes
+
+	areDefaultsLost, areSumsLost bool
+}
+
+// advance brings a sequence up to its next packet.
+func (r *reader) advance(s *sequence, p *packet) {
+	r.noteDrop(s, p)
+	if gaps := r.gaps(s); gaps != s.knownGaps {
+		s.knownGaps = gaps
+		s.distrust()
+	}
+	s.isStarted, s.session = true, r.session.number
+	if p.flags&wire.ClearsState != 0 {
+		s.incrementalState = incrementalState{}
+		s.clears++
+	}
+}
+
+// distrust gives up what lost packets may have changed. Most writers clear their state only
+// at the start, so their strings and defaults still hold.
+func (s *sequence) distrust() {
+	if !s.isStarted || s.clears > 1 {
+		s.incrementalState = incrementalState{areDefaultsLost: true}
+	}
+	s.areSumsLost = true
+	for id, c := range s.clocks {
+		if c.incremental {
+			delete(s.clocks, id)
+		}
+	}
+}
 
 // An internTable has a sequence's strings by their iids.
 type internTable struct {
@@ -62,110 +102,81 @@ func decode(data []byte, into proto.Message) error {
 	return nil
 }
 
-func (s *sequence) update(t *event.Trace, p *packetState) error {
-	if p.defaults != nil {
-		var d pb.TracePacketDefaults
-		if err := decode(p.defaults, &d); err != nil {
-			return err
-		}
-		s.clock, s.track = uint64(d.GetTimestampClockId()), d.GetTrackEventDefaults().GetTrackUuid()
+// update takes the defaults and the strings that a packet defines.
+func (r *reader) update(s *sequence, p *packetState) error {
+	if p.defaults != nil && !s.setDefaults(p.defaults) {
+		return errMalformed
 	}
-	if p.interned == nil {
-		return nil
-	}
-	var data pb.InternedData
-	err := decode(p.interned, &data)
-	define := func(table *internTable, entries []*pb.InternedString) {
-		for _, e := range entries {
-			table.set(e.GetIid(), t.InternBytes(e.Text))
+	m := message{data: p.interned}
+	for m.next() {
+		if table := s.table(m.number); table != nil && !r.define(table, m.bytes) {
+			return errMalformed
 		}
 	}
-	define(&s.categories, data.EventCategories)
-	define(&s.names, data.EventNames)
-	define(&s.keys, data.DebugAnnotationNames)
-	define(&s.values, data.DebugAnnotationStringValues)
-	return err
+	if m.malformed {
+		return errMalformed
+	}
+	return nil
 }
 
-// clocks says how to get from other clocks to the time since boot.
-type clocks map[uint64]*clock
-
-type clock struct {
-	offset      int64 // in nanoseconds
-	unit        int64
-	incremental bool
-	last        int64 // in units, if it is incremental
+// setDefaults takes a TracePacketDefaults, and reports whether it is well formed.
+func (s *sequence) setDefaults(data []byte) bool {
+	s.clock, s.track, s.extraIntTracks, s.extraDoubleTracks = 0, 0, nil, nil
+	var ofEvents message
+	m := message{data: data}
+	for m.next() {
+		switch m.number {
+		case wire.ClockID:
+			s.clock = m.value
+		case wire.TrackEvent:
+			ofEvents.data = m.bytes
+		}
+	}
+	for ofEvents.next() {
+		switch f := &ofEvents.field; {
+		case f.bytes != nil:
+		case f.number == wire.TrackUUID:
+			s.track = f.value
+		case f.number == wire.ExtraIntTrack:
+			s.extraIntTracks = append(s.extraIntTracks, f.value)
+		case f.number == wire.ExtraDoubleTrack:
+			s.extraDoubleTracks = append(s.extraDoubleTracks, f.value)
+		}
+	}
+	s.areDefaultsLost = m.malformed || ofEvents.malformed
+	return !s.areDefaultsLost
 }
 
-const firstPrivateClock, lastPrivateClock = 64, 127
-
-func (r *reader) clocksFor(s *sequence, id uint64) *clocks {
-	if id >= firstPrivateClock && id <= lastPrivateClock {
-		return &s.clocks
+// table returns the table for a field of InternedData, or nil.
+func (s *sequence) table(number fieldNumber) *internTable {
+	switch number {
+	case wire.Categories:
+		return &s.categories
+	case wire.Names:
+		return &s.names
+	case wire.Keys:
+		return &s.keys
+	case wire.StringValues:
+		return &s.values
 	}
-	return &r.clocks
+	return nil
 }
 
-func (r *reader) snapshot(s *sequence, data []byte) error {
-	if data == nil {
-		return nil
-	}
-	var snapshot pb.ClockSnapshot
-	err := decode(data, &snapshot)
-	// Any clock that is already known tells when the snapshot was taken.
-	now, known := int64(0), false
-	for _, c := range snapshot.Clocks {
-		if id := uint64(c.GetClockId()); id == wire.BootClock {
-			now, known = int64(c.GetTimestamp()), true
-			break
-		} else if k := r.clocks[id]; k != nil && !known {
-			now, known = int64(c.GetTimestamp())*k.unit+k.offset, true
+// define takes an InternedString, and reports whether it is well formed.
+func (r *reader) define(table *internTable, data []byte) bool {
+	var iid uint64
+	var text []byte
+	m := message{data: data}
+	for m.next() {
+		switch m.number {
+		case wire.IID:
+			iid = m.value
+		case wire.Text:
+			text = m.bytes
 		}
 	}
-	for _, c := range snapshot.Clocks {
-		id, reading, unit := uint64(c.GetClockId()), int64(c.GetTimestamp()), int64(cmp.Or(c.GetUnitMultiplierNs(), 1))
-		if !known { // then this one is as good as any
-			now, known = reading*unit, true
-		}
-		table := r.clocksFor(s, id)
-		if *table == nil {
-			*table = clocks{}
-		}
-		(*table)[id] = &clock{offset: now - reading*unit, unit: unit, incremental: c.GetIsIncremental(), last: reading}
-		if r.ours && id != wire.BootClock { // we count from 0, and state the origin this way
-			r.timeline.Offset, r.Input.Clock = reading-now, map[uint64]event.Clock{wire.UnixClock: event.UnixClock}[id]
-		}
+	if !m.malformed {
+		table.set(iid, r.InternBytes(r.checkText(text)))
 	}
-	return err
-}
-
-// The reasons why a packet has no time.
-const (
-	untimed = "track events with no timestamp or an unknown clock"
-	// A writer subtracted from an unsigned time. Such an event would become the origin.
-	wrapped = "track events with a timestamp that has wrapped"
-)
-
-// convert returns a packet's time, or else why it has none. It must see every packet,
-// as a clock may count from the packet before.
-func (cs clocks) convert(s *sequence, p *packet) (time int64, problem string) {
-	c := &clock{unit: 1}
-	if id := cmp.Or(p.clock, s.clock, wire.BootClock); id != wire.BootClock {
-		c = s.clocks[id]
-		if c == nil {
-			c = cs[id]
-		}
-	}
-	if c == nil || !p.timed {
-		return 0, untimed
-	}
-	reading := int64(p.time)
-	if c.incremental {
-		c.last += reading
-		reading = c.last
-	}
-	if reading < 0 {
-		return 0, wrapped
-	}
-	return reading*c.unit + c.offset, ""
+	return !m.malformed
 }

@@ -2,6 +2,7 @@ package perfetto
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 
 	"google.golang.org/protobuf/proto"
@@ -23,8 +24,8 @@ type tracks struct {
 
 type track struct {
 	*pb.TrackDescriptor
-	id  rebuild.RowID
-	sum float64 // of a counter that comes as changes
+	id   rebuild.RowID
+	open openSlices
 }
 
 func (ts *tracks) get(uuid uint64) *track {
@@ -43,24 +44,22 @@ func (ts *tracks) get(uuid uint64) *track {
 	return t
 }
 
-func (ts *tracks) describe(data []byte) error {
+// describe takes a TrackDescriptor.
+func (r *reader) describe(data []byte) error {
 	if data == nil {
 		return nil
 	}
 	var d pb.TrackDescriptor
-	err := decode(data, &d)
-	proto.Merge(ts.get(d.GetUuid()).TrackDescriptor, &d)
-	return err
-}
-
-// counterValue returns what a sample on the track stands for.
-func (t *track) counterValue(sample float64) float64 {
-	value := sample * float64(cmp.Or(t.GetCounter().GetUnitMultiplier(), 1))
-	if !t.GetCounter().GetIsIncremental() {
-		return value
+	if err := decode(data, &d); err != nil {
+		return err
 	}
-	t.sum += value
-	return t.sum
+	r.checkText([]byte(d.GetName() + d.GetStaticName() + d.GetThread().GetThreadName()))
+	t := r.tracks.get(d.GetUuid())
+	if t.Process != nil && len(d.GetProcess().GetCmdline()) > 0 {
+		t.Process.Cmdline = nil // merging would append to it
+	}
+	proto.Merge(t.TrackDescriptor, &d)
+	return nil
 }
 
 func (t *track) name() string {
@@ -121,7 +120,8 @@ func (ts *tracks) rows(ours bool) []*rebuild.Row {
 			}
 			row.Owner = groups[above[0]]
 		case above[0].name() != "" && above[0].Thread == nil:
-			row.Name = above[0].name() + " / " + row.Name
+			const maxPrefix = 1 << 10 // every child repeats it
+			row.Name = fmt.Sprintf("%.*s / %s", maxPrefix, above[0].name(), row.Name)
 		}
 	}
 	return rows
