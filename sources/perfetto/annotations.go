@@ -52,7 +52,7 @@ func (r *reader) addAnnotation(s *sequence, data []byte) error {
 	default:
 		// Interned strings are spelled out here, so a few bytes can stand for very many.
 		r.json = r.appendJSON(r.json[:0], s, &a.value, data, 0)
-		if err := r.checkExpansion(len(r.json)); err != nil {
+		if err := r.checkExpansion(max(len(r.json)-len(data), 0)); err != nil {
 			return err
 		}
 		if len(r.Args)+len(r.json) > maxPacket {

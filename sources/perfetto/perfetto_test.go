@@ -8,7 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/klauspost/compress/zlib"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -88,11 +87,6 @@ func TestChunksChangeNothing(t *testing.T) {
 		half = slices.Concat(half, define(eventNames, iid, fmt.Sprint("slice", i)),
 			eventPacket(10, wire.Begin, number(wire.NameIID, iid)), []byte{0}, eventPacket(5, wire.End))
 	}
-	var packed bytes.Buffer
-	z := zlib.NewWriter(&packed)
-	_, err := z.Write(half)
-	require.NoError(t, err)
-	require.NoError(t, z.Close())
 
 	start := slices.Concat(clocks, half)
 	where := " in the packet at byte " + human.Count(int64(len(start)))
@@ -103,7 +97,7 @@ func TestChunksChangeNothing(t *testing.T) {
 		fault  string
 	}{
 		{name: "whole", rest: half, events: 2 * slicesInHalf},
-		{name: "compressed", rest: nested(wire.Packet, nested(wire.Compressed, packed.Bytes())), events: 2 * slicesInHalf},
+		{name: "compressed", rest: deflated(half), events: 2 * slicesInHalf},
 		{name: "cut in a packet", rest: half[:5], events: slicesInHalf, fault: "cut short" + where},
 		{name: "cut in a length", rest: half[:1], events: slicesInHalf, fault: "cut short" + where},
 		{name: "a wrong tag", rest: slices.Concat([]byte{7}, half), events: slicesInHalf, fault: "damaged" + where},
@@ -158,6 +152,12 @@ func TestAnnotations(t *testing.T) {
 		{value: array(1, 2), want: event.Arg{Type: event.JSONArg, Int: 5, Text: []byte("[1,2]")}},
 		{value: array(1, 2, 3, 4), want: event.Arg{Type: event.JSONArg, Int: 9, Text: []byte("[1,2,3,4]")}},
 		{value: nested(wire.DictEntry, number(wire.KeyIID, 1), array(5)), want: event.Arg{Type: event.JSONArg, Int: 11, Text: []byte(`{"key":[5]}`)}},
+		{value: nested(wire.NestedValue, number(5, 7)), want: event.Arg{Type: event.IntArg, Int: 7}},
+		{
+			value: nested(wire.NestedValue, number(nestedType, nestedArray),
+				nested(nestedArrayValue, number(nestedType, nestedDict)), nested(nestedArrayValue, number(7, 1))),
+			want: event.Arg{Type: event.JSONArg, Int: 9, Text: []byte("[{},true]")},
+		},
 	}
 	const repeats = 600 // more than are decoded at once
 	for _, c := range cases {

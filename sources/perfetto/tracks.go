@@ -3,7 +3,6 @@ package perfetto
 import (
 	"cmp"
 	"fmt"
-	"path"
 
 	"google.golang.org/protobuf/proto"
 
@@ -62,10 +61,6 @@ func (r *reader) describe(data []byte) error {
 	return nil
 }
 
-func (t *track) name() string {
-	return cmp.Or(t.GetThread().GetThreadName(), t.GetName(), t.GetStaticName())
-}
-
 // ancestors returns the tracks above t, nearest first.
 func (ts *tracks) ancestors(t *track) (list []*track) {
 	const maxDepth = 32 // the tree could be a loop
@@ -79,36 +74,35 @@ func (ts *tracks) ancestors(t *track) (list []*track) {
 	return list
 }
 
+// pidOf returns the process of a track, or -1 if it has none.
+func (ts *tracks) pidOf(t *track) int64 {
+	for _, a := range append([]*track{t}, ts.ancestors(t)...) {
+		if a.Thread != nil || a.Process != nil {
+			return int64(uint32(cmp.Or(a.GetThread().GetPid(), a.GetProcess().GetPid())))
+		}
+	}
+	return -1
+}
+
 // rows describes every track. In our own files a track between a process and a
 // row is a piece of hardware, and a child of a thread is a lane.
 func (ts *tracks) rows(ours bool) []*rebuild.Row {
-	const global = -1
-	processes := memo.New(func(pid int64) *rebuild.Owner { return &rebuild.Owner{PID: pid, Rank: event.NoRank} })
+	const maxPrefix = 1 << 10 // every child repeats its parent's name
+	programs := ts.programs(ours)
+	processes := memo.New(func(pid int64) *rebuild.Owner {
+		return &rebuild.Owner{PID: pid, Name: programs[pid].name, Rank: event.NoRank}
+	})
 	groups := map[*track]*rebuild.Owner{}
 	rows := make([]*rebuild.Row, len(ts.list))
-	for i := range rows {
-		rows[i] = &rebuild.Row{}
+	names := make([]string, len(ts.list))
+	for i, t := range ts.list {
+		rows[i], names[i] = &rebuild.Row{}, programs[ts.pidOf(t)].nameOf(t)
 	}
 	for i, t := range ts.list {
-		row, above, pid := rows[i], ts.ancestors(t), int64(global)
-		for _, a := range append([]*track{t}, above...) {
-			if a.Thread != nil || a.Process != nil {
-				pid = int64(uint32(cmp.Or(a.GetThread().GetPid(), a.GetProcess().GetPid())))
-				break
-			}
-		}
-		*row = rebuild.Row{Owner: processes.Get(pid), Name: t.name(), IsThread: t.Thread != nil, TID: t.GetThread().GetTid()}
+		row, above := rows[i], ts.ancestors(t)
+		*row = rebuild.Row{Owner: processes.Get(ts.pidOf(t)), Name: names[i], IsThread: t.Thread != nil, TID: t.GetThread().GetTid()}
 		if row.TID < 0 { // it was written as an int32
 			row.TID = int64(uint32(row.TID))
-		}
-		if p := t.Process; p != nil && (p.GetProcessName() != "" || len(p.Cmdline) > 0) {
-			row.Owner.Name = p.GetProcessName()
-			if row.Owner.Name == "" {
-				row.Owner.Name = p.Cmdline[0]
-			}
-			if !ours {
-				row.Owner.Name = path.Base(row.Owner.Name)
-			}
 		}
 		switch {
 		case len(above) == 0 || above[0].Process != nil || t.Thread != nil:
@@ -120,8 +114,7 @@ func (ts *tracks) rows(ours bool) []*rebuild.Row {
 			}
 			row.Owner = groups[above[0]]
 		case above[0].name() != "" && above[0].Thread == nil:
-			const maxPrefix = 1 << 10 // every child repeats it
-			row.Name = fmt.Sprintf("%.*s / %s", maxPrefix, above[0].name(), row.Name)
+			row.Name = fmt.Sprintf("%.*s / %s", maxPrefix, names[above[0].id], row.Name)
 		}
 	}
 	return rows
