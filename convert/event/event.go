@@ -61,6 +61,11 @@ const (
 	Unselected
 	// PCSample is a sample of a GPU's program counter, as opposed to one of a host's stack.
 	PCSample
+	// Instant is an event that its input records as a point in time, and not as a slice
+	// of no length. Timelines write it as one. A range has Mark instead.
+	Instant
+	// BandwidthStated is an event whose arguments already state its bandwidth.
+	BandwidthStated
 )
 
 // Has reports whether any of the flags in mask is set.

@@ -31,6 +31,9 @@ type Input struct {
 	Shift int64
 	// ThreadTrace has the tables of a thread trace, and is nil for other inputs.
 	ThreadTrace *ThreadTrace
+	// Members are the top-level members of a PyTorch trace that describe its run, such as
+	// distributedInfo, in the file's order. JSON output of this input alone repeats them.
+	Members []Member
 
 	// Losses counts the timed records that are damaged or not recognised.
 	Losses []Tally
@@ -42,6 +45,13 @@ type Input struct {
 	Warnings []string
 	// EmptyHint says why this profiler usually leaves a file with no events.
 	EmptyHint string
+}
+
+// A Member is one member of a JSON object.
+type Member struct {
+	Key string
+	// Value is one valid JSON value, with no white space.
+	Value []byte
 }
 
 // A Tally is a number of records that have something in common.

@@ -31,6 +31,29 @@ const Generator = "trace-convert"
 // LaunchFlow is the category and the name of an arrow from a call to GPU work.
 const LaunchFlow = "ac2g"
 
+// BackwardFlow is the category of PyTorch's arrows from a forward operator to its backward one.
+const BackwardFlow = "fwdbwd"
+
+// PlainFlow is the category and the name of an arrow that has none of its own.
+const PlainFlow = "flow"
+
+// The top-level members of a PyTorch trace that both sides understand.
+const (
+	DistributedInfo  = "distributedInfo"
+	DeviceProperties = "deviceProperties"
+)
+
+// IsReservedCategory reports whether a category stands for a kind in our own files alone. In
+// any other file it is that file's own word. Our JSON marks an event that keeps such a word
+// by repeating it as the argument [Domain].
+func IsReservedCategory(category string) bool {
+	switch category {
+	case "gpu_range", "graph", "wave", "wave_state", "instruction", "sample":
+		return true
+	}
+	return false
+}
+
 var chromeCategories = map[event.Kind]string{
 	event.Memcpy:   "gpu_memcpy",
 	event.Memset:   "gpu_memset",

@@ -8,9 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/human"
-	"github.com/traceconvert/trace-convert/sinks/internal/jsontext"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 	"github.com/traceconvert/trace-convert/sinks/internal/timeline"
 )
@@ -59,29 +57,6 @@ func (e *encoder) End() error {
 	}
 	_, err := io.WriteString(e.w, "\n]}\n")
 	return err
-}
-
-// header returns all that comes before the events.
-func header(t *event.Trace) []byte {
-	b := fmt.Appendf(nil, `{"schemaVersion":1,"generator":"%s","displayTimeUnit":"ns","baseTimeNanoseconds":%d`, dialect.Generator, t.Origin)
-	if len(t.Processes) == 1 && t.Processes[0].Rank != event.NoRank {
-		// Holistic Trace Analysis finds the rank only with a space after the colon.
-		b = fmt.Appendf(b, ",\n\"distributedInfo\": {\"rank\": %d}", t.Processes[0].Rank)
-	}
-	b = append(b, ",\n\"deviceProperties\":["...)
-	listed := map[int]bool{}
-	for _, g := range t.Groups {
-		if g.Device == event.NoDevice || g.Model == 0 || listed[g.Device] {
-			continue
-		}
-		if len(listed) > 0 {
-			b = append(b, ',')
-		}
-		listed[g.Device] = true
-		b = fmt.Appendf(b, "\n"+`{"id":%d,"name":"%s","totalGlobalMem":%d,"computeMajor":%d,"computeMinor":%d,"numSms":%d}`,
-			g.Device, jsontext.Escape(t.Strings[g.Model]), g.MemoryBytes, g.ComputeMajor, g.ComputeMinor, g.Processors)
-	}
-	return append(b, "],\n\"traceEvents\":["...)
 }
 
 // Complete removes the comma before the file's first event.

@@ -42,14 +42,23 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 	if domainIsCategory {
 		category = f.escaped[e.Domain]
 	}
-	b = append(append(b, ",\n"+`{"ph":"X","cat":"`...), category...)
+	isInstant := timeline.IsInstant(e)
+	if isInstant {
+		b = append(b, ",\n"+`{"ph":"i","s":"t","cat":"`...)
+	} else {
+		b = append(b, ",\n"+`{"ph":"X","cat":"`...)
+	}
+	b = append(b, category...)
 	b = append(append(b, `","name":"`...), f.escaped[e.Name]...)
 	from := len(b)
 	b = appendMicros(append(b, p.Rows[i].Encoded...), e.Start)
 	place := b[from:] // the row and the start, which the event's arrows repeat
-	b = appendMicros(append(b, `,"dur":`...), e.Duration())
+	if !isInstant {
+		b = appendMicros(append(b, `,"dur":`...), e.Duration())
+	}
+	statesDomain := !domainIsCategory || e.Kind == event.Other && dialect.IsReservedCategory(category)
 	args, arrows := p.Args(i), p.Arrows(i)
-	if derived := f.deriver.Derive(p, e, arrows, !domainIsCategory); len(args)+len(derived) > 0 {
+	if derived := f.deriver.Derive(p, e, arrows, statesDomain); len(args)+len(derived) > 0 {
 		b = jsontext.AppendArgs(append(b, `,"args":`...), args, f.escaped, derived...)
 	}
 	b = append(b, '}')
@@ -72,15 +81,20 @@ func (f *format) appendArrow(b []byte, e *event.Event, a *event.Arrow, place []b
 	}
 	target := e.Kind
 	if a.Out {
-		b, target = append(b, ",\n"+`{"ph":"s","id":`...), a.Kind
+		target = a.Kind
+		b = append(b, ",\n"+`{"ph":"s","id":`...)
 	} else {
 		b = append(b, ",\n"+`{"ph":"f","bp":"e","id":`...)
 	}
 	b = jsontext.AppendUint(b, a.ID)
-	if target.IsOperation() {
+	switch {
+	case a.Category != 0 && a.Type != event.LaunchArrow: // tools know a launch by PyTorch's word alone
+		b = append(append(b, `,"cat":"`...), f.escaped[a.Category]...)
+		b = append(append(b, `","name":"`...), f.escaped[a.Category]...)
+	case target.IsOperation():
 		b = append(b, `,"cat":"`+dialect.LaunchFlow+`","name":"`+dialect.LaunchFlow...)
-	} else {
-		b = append(b, `,"cat":"flow","name":"flow`...)
+	default:
+		b = append(b, `,"cat":"`+dialect.PlainFlow+`","name":"`+dialect.PlainFlow...)
 	}
 	return append(append(b, place...), '}')
 }

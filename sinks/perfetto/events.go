@@ -21,7 +21,7 @@ func (f *format) Encode(p *timeline.Piece) {
 		case e.Kind == event.Counter:
 			b, at = b.beginEvent(e.Start, wire.Counter, row)
 			b = b.fixed(wire.DoubleCounter, math.Float64bits(e.Value)).closeShort(at.event).closeShort(at.packet)
-		case e.Flags.Has(event.Mark):
+		case e.Flags.Has(event.Mark), timeline.IsInstant(e):
 			b, at = b.beginEvent(e.Start, wire.Instant, row)
 			b = f.details(b, p, i).close(at.event).close(at.packet)
 		default:

@@ -1,42 +1,156 @@
 package chrome
 
-import "github.com/traceconvert/trace-convert/convert/event"
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
+)
 
 // members reads the object around the list of events.
 func (r *reader) members() {
 	s := r.s
 	for ok := s.Object(); ok; ok = s.NextKey() {
-		switch string(s.Key()) {
+		switch key := string(s.Key()); key {
 		case "traceEvents":
 			r.records.Read(s)
 		case "baseTimeNanoseconds":
 			r.timeline.Offset = s.Int()
-		case "host_name":
-			r.host = s.String()
-		case "distributedInfo":
-			for ok := s.Object(); ok; ok = s.NextKey() {
-				if string(s.Key()) == "rank" {
-					r.rank = int(s.Int())
-				} else {
-					s.Skip()
-				}
-			}
-		case "deviceProperties":
-			r.devices()
-		case "samples":
-			for ok := s.Array(); ok; ok = s.NextItem() {
-				s.Skip()
-				r.Input.Lose("stack samples outside the list of events", 1)
-			}
-		default:
+		case "generator":
+			r.rows.ours = s.String() == dialect.Generator
+		case "schemaVersion", "displayTimeUnit":
 			s.Skip()
+		case "samples":
+			r.Input.Lose("stack samples outside the list of events", countRecords(s))
+		case "systemTraceEvents", "powerTraceAsString":
+			r.Input.Lose("records in "+key, countRecords(s))
+		case "WARNING", "ERROR":
+			r.readLog()
+		default:
+			r.otherMember(key)
+		}
+	}
+	if len(r.rows.origins) > 1 { // the members are those of just one of the ranks
+		r.rank = event.NoRank
+		r.dropMember(dialect.DistributedInfo)
+	}
+}
+
+// describesRun reports whether a member is one of those in which PyTorch describes the run.
+// Others are left out: they hold paths, logs and whatever a user adds, such as a command line.
+func describesRun(key string) bool {
+	switch key {
+	case dialect.DistributedInfo, dialect.DeviceProperties, "host_name", "trace_id",
+		"record_shapes", "profile_memory", "with_stack", "with_flops", "with_modules",
+		"cupti_version", "cuda_runtime_version", "cuda_driver_version",
+		"roctracer_version", "hip_runtime_version", "hip_driver_version":
+		return true
+	}
+	return false
+}
+
+// otherMember keeps a member that describes the run, and lists any other as not drawn.
+func (r *reader) otherMember(key string) {
+	if !describesRun(key) {
+		r.s.Skip()
+		r.Input.Skip(memberLabel(key), 1)
+		return
+	}
+	value := r.s.AppendValue(nil)
+	if r.s.Err() != nil {
+		return
+	}
+	r.Input.Members = slices.DeleteFunc(r.Input.Members, func(m event.Member) bool { return m.Key == key })
+	r.Input.Members = append(r.Input.Members, event.Member{Key: key, Value: value})
+	switch s := jsonscan.Of(value); key {
+	case "host_name":
+		r.host = s.String()
+	case dialect.DistributedInfo:
+		r.rank = readRank(s)
+	case dialect.DeviceProperties:
+		r.gpus = readDevices(s, r.Trace)
+	}
+}
+
+func (r *reader) dropMember(key string) {
+	if at := slices.IndexFunc(r.Input.Members, func(m event.Member) bool { return m.Key == key }); at >= 0 {
+		r.Input.Members = slices.Delete(r.Input.Members, at, at+1)
+		r.Input.Skip(memberLabel(key), 1)
+	}
+}
+
+func memberLabel(key string) string {
+	const maxLength = 40
+	return "top-level member " + strconv.Quote(key[:min(len(key), maxLength)])
+}
+
+// countRecords passes over a list of records or a text of one record to a line, and counts
+// them. Lines that begin with # are comments. An object counts as one record.
+func countRecords(s *jsonscan.Scanner) (n int64) {
+	switch s.Peek() {
+	case '[':
+		for ok := s.Array(); ok; ok = s.NextItem() {
+			s.Skip()
+			n++
+		}
+	case '"':
+		for line := range bytes.Lines(s.Text()) {
+			if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+				n++
+			}
+		}
+	case '{':
+		for ok := s.Object(); ok; ok = s.NextKey() {
+			s.Skip()
+			n = 1
+		}
+	default:
+		s.Skip()
+	}
+	return n
+}
+
+var droppedRecords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`Dropped (\d{1,15}) activity records`) })
+
+// readLog passes on the notices of loss among the lines that PyTorch's profiler logged.
+func (r *reader) readLog() {
+	s := r.s
+	if s.Peek() != '[' {
+		s.Skip()
+		return
+	}
+	for ok := s.Array(); ok; ok = s.NextItem() {
+		line := s.String()
+		if match := droppedRecords().FindStringSubmatch(line); match != nil {
+			n, _ := strconv.ParseInt(match[1], 10, 64)
+			r.Input.Lose("records that the profiler says it dropped", n)
+		} else if strings.Contains(line, "Exceeded max GPU buffer count") {
+			r.Input.Lose("stretches of GPU activity for which the profiler had no buffer left", 1)
+		} else {
+			r.Input.Skip("lines of the profiler's log", 1)
 		}
 	}
 }
 
-func (r *reader) devices() {
-	s := r.s
-	r.gpus = map[int]event.Group{}
+func readRank(s *jsonscan.Scanner) int {
+	for ok := s.Object(); ok; ok = s.NextKey() {
+		if string(s.Key()) != "rank" {
+			s.Skip()
+		} else if rank, isInt := jsonscan.ParseInt(s.Text()); isInt && rank >= 0 {
+			return int(rank)
+		}
+	}
+	return event.NoRank
+}
+
+func readDevices(s *jsonscan.Scanner, t *event.Trace) map[int]event.Group {
+	gpus := map[int]event.Group{}
 	for ok := s.Array(); ok; ok = s.NextItem() {
 		var g event.Group
 		for ok := s.Object(); ok; ok = s.NextKey() {
@@ -44,7 +158,7 @@ func (r *reader) devices() {
 			case "id":
 				g.Device = int(s.Int())
 			case "name":
-				g.Model = r.InternBytes(s.Text())
+				g.Model = t.InternBytes(s.Text())
 			case "totalGlobalMem":
 				g.MemoryBytes = s.Int()
 			case "numSms":
@@ -57,6 +171,7 @@ func (r *reader) devices() {
 				s.Skip()
 			}
 		}
-		r.gpus[g.Device] = g
+		gpus[g.Device] = g
 	}
+	return gpus
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
@@ -47,9 +48,6 @@ func (r *reader) take(e *record, args event.Args) {
 		return
 	case !e.hasTime || shape == rebuild.Complete && !e.hasDuration:
 		r.Input.Lose("events with no timestamp or no duration", 1)
-		return
-	case e.time == 0 && e.duration == 0 && r.latest > 1e18:
-		r.Input.Lose("events with no timestamp or no duration", 1) // among events in Unix time
 		return
 	}
 	r.latest = max(r.latest, e.time)
@@ -105,15 +103,30 @@ func (r *reader) addFlow(e *record, p *rebuild.Part) {
 		return
 	}
 	p.Flows = r.flow[:]
+	if p.Shape == rebuild.Point && r.Strings[e.category] == dialect.LaunchFlow && !r.rows.ours {
+		p.Correlation = uint64(e.id.number) // by PyTorch's convention
+	}
 }
 
 // pointFlow returns the flow of a record that is a point.
 func (r *reader) pointFlow(e *record, role rebuild.FlowRole) rebuild.Flow {
 	flow := rebuild.Flow{Key: e.key(e.name, false), Role: role}
+	if origin := r.rows.originOf(e.pid); origin != 0 && isPyTorchFlow(r.Strings[e.category]) {
+		flow.Key += uint64(origin) * originPrime
+	}
 	if e.category != r.ourFlow {
 		flow.Category = e.category
 	}
 	return flow
+}
+
+// originPrime spreads the keys of merged traces apart.
+const originPrime = 0xc2b2ae3d27d4eb4f
+
+// isPyTorchFlow reports whether arrows of this category stay within a process. Their ids
+// repeat between the traces that a file merges.
+func isPyTorchFlow(category string) bool {
+	return category == dialect.LaunchFlow || category == dialect.BackwardFlow
 }
 
 // boundFlow returns the flow of a slice that has a bind_id. The category is the slice's, so it has none.
@@ -173,6 +186,9 @@ func (r *reader) refine(p *rebuild.Part) {
 
 // addCounters makes a counter of each argument.
 func (r *reader) addCounters(e *record, p *rebuild.Part, args event.Args) {
+	if len(args) == 0 {
+		r.Input.Lose("counter events with no value", 1)
+	}
 	for arg := (event.Arg{}); len(args) > 0; {
 		args = args.Next(&arg)
 		var err error

@@ -16,6 +16,8 @@ type rowTable struct {
 	ids      map[rowKey]rebuild.RowID
 	owners   map[ident]*rebuild.Owner
 	counters map[counterKey]rebuild.RowID
+	origins  map[string]bool // the tags of the traces that the file merges
+	ours     bool
 
 	// recent spares nearly every record the hashing of a rowKey.
 	recent [64]recentThread
@@ -45,6 +47,7 @@ func newRowTable(t *event.Trace) *rowTable {
 		ids:      map[rowKey]rebuild.RowID{},
 		owners:   map[ident]*rebuild.Owner{},
 		counters: map[counterKey]rebuild.RowID{},
+		origins:  map[string]bool{},
 	}
 }
 
@@ -57,15 +60,45 @@ func (id ident) label(t *event.Trace) string {
 
 func (rs *rowTable) owner(pid ident) *rebuild.Owner {
 	o := rs.owners[pid]
-	if o == nil {
-		o = &rebuild.Owner{PID: pid.number, Name: rs.trace.Strings[pid.text]}
-		// PyTorch keeps its own bookkeeping under these.
-		if o.Name == "Spans" || o.Name == "Traces" || pid.text == 0 && !pid.given {
-			o.PID = -1
-		}
-		rs.owners[pid] = o
+	if o != nil {
+		return o
 	}
+	o = &rebuild.Owner{PID: pid.number, Name: rs.trace.Strings[pid.text]}
+	o.Origin, o.TextPID = cutOrigin(o.Name)
+	if n, err := strconv.ParseInt(o.TextPID, 10, 64); err == nil {
+		o.PID, o.TextPID = n, ""
+	} else if isBookkeeping(o.TextPID) && (pid.text != 0 || !pid.given) {
+		o.PID = -1
+	}
+	if o.Origin != "" {
+		rs.origins[o.Origin] = true
+	}
+	if rs.ours {
+		o.Of = o // until its metadata says that it is hardware
+	}
+	rs.owners[pid] = o
 	return o
+}
+
+// isBookkeeping reports whether PyTorch keeps its own events under a pid.
+func isBookkeeping(pid string) bool { return pid == "Spans" || pid == "Traces" || pid == "" }
+
+// cutOrigin splits a pid such as "[TP00] 400", which SGLang writes when it merges the traces
+// of several ranks, into the rank's tag and its pid there.
+func cutOrigin(pid string) (origin, rest string) {
+	end := strings.IndexByte(pid, ']')
+	if end < 0 || pid[0] != '[' {
+		return "", pid
+	}
+	return pid[:end+1], strings.TrimSpace(pid[end+1:])
+}
+
+// originOf returns the tag of the trace that a pid came from, or 0.
+func (rs *rowTable) originOf(pid ident) event.StringID {
+	if pid.text == 0 {
+		return 0
+	}
+	return rs.trace.Intern(rs.owner(pid).Origin)
 }
 
 func (rs *rowTable) get(key rowKey) rebuild.RowID {
@@ -111,6 +144,18 @@ func (rs *rowTable) counter(key counterKey) rebuild.RowID {
 	return id
 }
 
+// label notes that PyTorch calls a pid "CPU" or "GPU 1". Other labels are not kept.
+func (r *reader) label(pid ident, label string) {
+	owner := r.rows.owner(pid)
+	switch {
+	case label == "CPU":
+		owner.HasCPULabel = true
+		r.rows.named(pid, 0) // so that a host with no events of its own can still have GPUs
+	case strings.HasPrefix(label, "GPU "):
+		owner.GPULabel = label
+	}
+}
+
 // metadata names a process or a thread. Our own files also say which pids are
 // hardware and which tids are lanes.
 func (r *reader) metadata(e *record, args event.Args) {
@@ -126,14 +171,15 @@ func (r *reader) metadata(e *record, args event.Args) {
 		switch r.Strings[e.name] + "." + r.Strings[arg.Key] {
 		case "process_name.name":
 			owner.Name = value
+			if owner.Origin != "" && !strings.HasPrefix(value, owner.Origin) {
+				owner.Name = owner.Origin + " " + value
+			}
 		case "process_name.group":
 			owner.Group = value
 		case "process_name.groupOf":
 			owner.Of = r.rows.owner(ident{number: n, given: true})
 		case "process_labels.labels":
-			if strings.HasPrefix(value, "GPU ") {
-				owner.Group = value
-			}
+			r.label(e.pid, value)
 		case "thread_name.name":
 			row(e.tid).Name = value
 		case "thread_name.laneOf":

@@ -105,13 +105,16 @@ func (r *chromeReader) add(e *chromeEvent) error {
 		value, err := strconv.ParseFloat(args["value"], 64)
 		r.Counters = append(r.Counters, Point{e.Name, nanoseconds(e.TS), value})
 		return err
-	case "X":
+	case "X", "i":
 		if e.TID <= 0 || r.names[e.lane()] == "" {
 			return fmt.Errorf("lane %s is invalid or has no name", e.lane())
 		}
 		s := &Slice{
 			Start: nanoseconds(e.TS), Duration: nanoseconds(e.Dur), Name: e.Name, Kind: KindOf(e.Cat), Category: e.Cat,
-			Process: r.names[fmt.Sprint(e.PID, "/0")], Row: r.names[e.lane()], Lane: e.lane(), Args: args,
+			Process: r.names[fmt.Sprint(e.PID, "/0")], Row: r.names[e.lane()], Lane: e.lane(), Args: args, Instant: e.Ph == "i",
+		}
+		if args["domain"] == e.Cat { // the input's own word, though it is spelled as a kind
+			s.Kind = "other"
 		}
 		r.Slices, r.innermost[place] = append(r.Slices, s), s
 	case "s", "f":

@@ -94,7 +94,7 @@ func (r *perfettoReader) slice(p *pb.TracePacket) *Slice {
 	r.check(track != nil, "a track is used before it is described")
 	s := &Slice{
 		Start: int64(p.GetTimestamp()), Row: track.GetName() + track.GetThread().GetThreadName(),
-		Lane: fmt.Sprint(e.GetTrackUuid()), Args: map[string]string{},
+		Lane: fmt.Sprint(e.GetTrackUuid()), Args: map[string]string{}, Instant: e.GetType() == pb.TrackEvent_TYPE_INSTANT,
 	}
 	for ; track != nil; track = r.tracks[track.GetParentUuid()] {
 		s.Process = track.GetProcess().GetProcessName()

@@ -31,6 +31,7 @@ type Slice struct {
 	Process, Row    string
 	Lane            string // tells rows of one name apart
 	Args            map[string]string
+	Instant         bool // written as a point in time
 }
 
 // An Arrow links two slices.

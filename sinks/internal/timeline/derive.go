@@ -30,7 +30,7 @@ func (d *Deriver) Derive(p *Piece, e *event.Event, arrows []event.Arrow, withDom
 	}
 	if e.Flags.Has(event.Sized) {
 		add(d.bytes, event.UintArg, int64(uint64(e.Value)))
-		if e.Kind.MovesData() && e.End > e.Start {
+		if e.Kind.MovesData() && e.End > e.Start && !e.Flags.Has(event.BandwidthStated) {
 			add(d.bandwidth, event.FloatArg, 0).Float = e.Value / float64(e.Duration())
 		}
 	}
@@ -50,6 +50,9 @@ func (d *Deriver) Derive(p *Piece, e *event.Event, arrows []event.Arrow, withDom
 	}
 	return args
 }
+
+// IsInstant reports whether an event is written as a point in time.
+func IsInstant(e *event.Event) bool { return e.Flags.Has(event.Instant) && e.Start == e.End }
 
 // maxDerived is the number of arguments that a Deriver knows.
 const maxDerived = 6

@@ -110,46 +110,96 @@ func (c *classifier) applyArg(known knownArg, arg *event.Arg, e *event.Event, at
 		e.Value, e.Flags = float64(n), e.Flags|event.Sized
 		return true
 	case known == bandwidthArg:
-		return moves
+		if e.Flags.Has(event.Sized) && moves && e.End > e.Start && arg.Type == event.FloatArg && arg.Float == e.Value/float64(e.Duration()) {
+			return true
+		}
+		e.Flags |= event.BandwidthStated
 	case known == launchDelayArg:
 		e.Flags |= event.DelayStated
 	case known == domainArg && e.Domain == 0 && arg.Type == event.NameArg:
-		e.Domain = event.StringID(arg.Int)
+		c.setDomain(e, event.StringID(arg.Int))
 		return true
 	case known == domainArg && e.Domain == 0 && arg.Type == event.TextArg:
-		e.Domain = c.trace.InternBytes(arg.Text)
+		c.setDomain(e, c.trace.InternBytes(arg.Text))
 		return true
 	case known == unclosedArg && arg.Type == event.BoolArg && arg.Int != 0:
-		e.Flags = e.Flags&^event.Mark | event.Unclosed
+		e.Flags = e.Flags&^(event.Mark|event.Instant) | event.Unclosed
 		return true
 	case known == endedOnThreadArg:
 		e.Flags |= event.Unprojected
 	case known == execMaskArg && e.Kind == event.Sample:
 		e.Flags |= event.PCSample
-	case !isNumber || !moves && e.Kind != event.Sync:
-	case known == deviceArg:
+	case !moves && e.Kind != event.Sync:
+	case known == deviceArg && isNumber:
 		at.device = n
-	case known == streamArg:
+	case known == streamArg && isNumber:
 		at.stream = n
 	case known == agentArg,
 		known == fromAgentArg && strings.Contains(c.trace.Strings[e.Name], "DEVICE_TO"),
 		known == toAgentArg && strings.Contains(c.trace.Strings[e.Name], "HOST_TO_DEVICE"):
-		at.agent = n
+		c.applyAgent(arg, at)
 	}
 	return false
 }
 
+// correlationOf returns the correlation id among the arguments, or 0.
+func (c *classifier) correlationOf(args event.Args) uint64 {
+	for arg := (event.Arg{}); len(args) > 0; {
+		args = args.Next(&arg)
+		if c.known.of(arg.Key) == correlationArg {
+			n, _ := wholeNumber(c.trace, &arg)
+			return uint64(n)
+		}
+	}
+	return 0
+}
+
+// setDomain gives an event the domain that an argument states. One that repeats a
+// reserved category says that the category is the input's own word, and no kind.
+func (c *classifier) setDomain(e *event.Event, domain event.StringID) {
+	e.Domain = domain
+	if word := c.trace.Strings[domain]; dialect.IsReservedCategory(word) && word == e.Kind.String() {
+		e.Kind = event.Other
+	}
+}
+
+// applyAgent notes the GPU that rocprofv3 names as 4 or "Agent-4" or, if it counts each type
+// of agent apart, as "GPU-0".
+func (c *classifier) applyAgent(arg *event.Arg, at *site) {
+	if n, ok := wholeNumber(c.trace, arg); ok {
+		at.agent = n
+		return
+	}
+	noun, digits, _ := strings.Cut(textOf(c.trace, arg), "-")
+	n, ok := parseWhole(digits)
+	switch {
+	case ok && noun == "Agent":
+		at.agent = n
+	case ok && noun == "GPU":
+		at.device = n
+	}
+}
+
 // wholeNumber returns an argument that is a whole number, even if it stands in quotes.
 func wholeNumber(t *event.Trace, arg *event.Arg) (n int64, ok bool) {
-	var text string
-	switch arg.Type {
-	case event.IntArg, event.UintArg:
+	if arg.Type == event.IntArg || arg.Type == event.UintArg {
 		return arg.Int, arg.Int >= 0
-	case event.NameArg:
-		text = t.Strings[arg.Int]
-	case event.TextArg:
-		text = string(arg.Text)
 	}
+	return parseWhole(textOf(t, arg))
+}
+
+// textOf returns an argument that is a string, and "" for any other.
+func textOf(t *event.Trace, arg *event.Arg) string {
+	switch arg.Type {
+	case event.NameArg:
+		return t.Strings[arg.Int]
+	case event.TextArg:
+		return string(arg.Text)
+	}
+	return ""
+}
+
+func parseWhole(text string) (n int64, ok bool) {
 	if text == "" || text[0]-'0' > 9 { // spares ParseUint the making of an error
 		return 0, false
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 )
 
@@ -22,6 +23,8 @@ type classifier struct {
 type seriesClass struct {
 	event event.Event // has the kind, the domain and the flags
 	row   RowID
+	// onHost says that its events happen on a host, whatever their row is called.
+	onHost bool
 
 	// The next event's site is nearly always that of the last.
 	lastSite  site
@@ -34,11 +37,8 @@ func newClassifier(t *Timeline, rows []*Row) *classifier {
 	for i, s := range t.series {
 		class, row := &c.series[i], rows[s.row]
 		class.row = s.row
-		if s.category == 0 {
-			class.event = row.uncategorised(c.trace)
-		} else {
-			class.event = gpu.Classify(c.trace, c.trace.Strings[s.category])
-		}
+		class.event = eventOfCategory(t.rec, row, s.category)
+		class.onHost = isHostEvent(c.trace, &class.event)
 		if s.hasSlices {
 			row.Owner.hasCalls = row.Owner.hasCalls || class.event.Kind == event.API
 			row.Owner.hasWork = row.Owner.hasWork || class.event.Kind.IsOperation()
@@ -47,6 +47,29 @@ func newClassifier(t *Timeline, rows []*Row) *classifier {
 	c.placer = newPlacer(t.rec, rows)
 	c.placeEarliest(t.series)
 	return c
+}
+
+// eventOfCategory returns the kind, the domain and the flags that a category stands for.
+func eventOfCategory(rec *event.Recorder, row *Row, category event.StringID) event.Event {
+	if category == 0 {
+		return row.uncategorised(rec.Trace)
+	}
+	e := gpu.Classify(rec.Trace, rec.Strings[category])
+	isOurWord := dialect.IsReservedCategory(e.Kind.String()) && strings.EqualFold(rec.Strings[category], e.Kind.String())
+	if isOurWord && !isOurs(rec) {
+		return event.Event{Kind: event.Other, Domain: category}
+	}
+	return e
+}
+
+// isOurs reports whether we wrote the file. No other input is trusted with its times.
+func isOurs(rec *event.Recorder) bool { return rec.Input.KeepsTimes }
+
+// hostCategories are PyTorch's categories for host events that have no kind of their own.
+var hostCategories = []string{"cpu_op", "Operator", "python_function", "cpu_instant_event"}
+
+func isHostEvent(t *event.Trace, e *event.Event) bool {
+	return e.Kind.CanLaunch() || slices.Contains(hostCategories, t.Strings[e.Domain])
 }
 
 // placeEarliest adds the processes and tracks of the series in the order of their first
@@ -91,17 +114,21 @@ func (c *classifier) classify(p *storedPart, e *event.Event, args *event.Args) {
 	if e.Kind == event.Memcpy || e.Kind == event.Memset {
 		gpu.NoteDetail(c.trace, e.Name)
 	}
-	if p.Shape == Begin {
+	switch {
+	case p.Shape == Begin:
 		e.Flags |= event.Unclosed
-	} else if e.Kind == event.Range && e.Start == e.End {
+	case e.Kind == event.Range && e.Start == e.End:
 		e.Flags |= event.Mark
+	case p.Shape == Instant:
+		e.Flags |= event.Instant
 	}
-	at := site{row: class.row, kind: e.Kind, device: unknown, stream: unknown, agent: unknown}
+	at := site{row: class.row, onHost: class.onHost, device: unknown, stream: unknown, agent: unknown}
 	if p.NoKnownArgs {
 		*args = append(*args, p.Args...)
 	} else {
 		c.applyArgs(p.Args, e, &at, args)
 	}
+	at.kind = e.Kind
 	if !class.hasLast || !at.equals(&class.lastSite) {
 		class.lastSite, class.lastTrack, class.hasLast = at, c.placer.tracks.Get(at), true
 	}

@@ -5,17 +5,16 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
-
-// backwardCategory is that of PyTorch's arrows from a forward operator to its backward one.
-const backwardCategory = "fwdbwd"
 
 // A flowJoin makes arrows of the points that share a chain.
 type flowJoin struct {
 	rec    *event.Recorder
 	points *spill.Sorter[flowPoint] // by chain, then time
 	arrows *spill.Sorter[arrowEnd]  // by index
+	calls  *callIDs
 
 	// from is the point that starts the chain's next arrow, if there is one.
 	from         flowPoint
@@ -49,15 +48,20 @@ type arrowEnd struct {
 func newFlowJoin(rec *event.Recorder, b *spill.Budget) *flowJoin {
 	return &flowJoin{
 		rec:    rec,
+		calls:  newCallIDs(b),
 		points: spill.New(b, func(p *flowPoint) spill.Key { return spill.Key{Hi: p.chain, Lo: spill.Signed(p.time)} }),
 		arrows: spill.New(b, func(e *arrowEnd) spill.Key { return spill.Key{Hi: e.index} }),
 	}
 }
 
-func (j *flowJoin) close() { _, _ = j.points.Close(), j.arrows.Close() } // Emit has reported their errors
+// close frees the sorters. Emit has reported their errors.
+func (j *flowJoin) close() { _, _, _ = j.points.Close(), j.arrows.Close(), j.calls.sorted.Close() }
 
 // add takes the points of a slice, whose event is e.
 func (j *flowJoin) add(s *openSlice, e *event.Event) {
+	if e.Correlation != 0 && e.Kind.CanLaunch() {
+		j.calls.add(j.rec.Tracks[e.Track].Process, e)
+	}
 	for _, f := range s.points {
 		p, _ := j.points.Add(0)
 		*p = flowPoint{
@@ -70,6 +74,9 @@ func (j *flowJoin) add(s *openSlice, e *event.Event) {
 
 // join walks each chain.
 func (j *flowJoin) join() error {
+	if err := j.calls.findReused(); err != nil {
+		return err
+	}
 	var tied []flowPoint // the points of one chain at one instant
 	p, _ := j.points.Next()
 	for n := 0; p != nil; n++ {
@@ -93,7 +100,13 @@ func (j *flowJoin) join() error {
 	return j.points.Close()
 }
 
+func (j *flowJoin) processOf(p *flowPoint) event.ProcessID { return j.rec.Tracks[p.track].Process }
+
 func (j *flowJoin) visit(to *flowPoint) {
+	startsAgain := j.hasFrom && !j.fromHasArrow && to.chain == j.from.chain && to.role == FlowStart
+	if startsAgain && j.processOf(to) != j.processOf(&j.from) {
+		j.rec.Input.Flaw("arrows whose id two processes use at once, so that they may start in the wrong one")
+	}
 	if to.chain != j.from.chain || to.role == FlowStart {
 		j.leaveChain()
 	}
@@ -125,13 +138,15 @@ func (j *flowJoin) link(from, to *flowPoint) {
 	if correlated && from.kind.IsOperation() && to.kind == event.API {
 		from, to = to, from
 	}
-	// The pipeline draws these itself, and gives them the correlation id for an id.
-	if correlated && from.kind.CanLaunch() && to.kind.IsOperation() && j.rec.Tracks[from.track].Process == j.rec.Tracks[to.track].Process {
+	// The pipeline draws the same arrow itself, and gives it the correlation id for an id.
+	process := j.processOf(from)
+	isLaunch := from.kind.CanLaunch() && to.kind.IsOperation()
+	if correlated && isLaunch && process == j.processOf(to) && !j.calls.isReused(process, from.correlation) {
 		return
 	}
 	arrow := event.Arrow{ID: j.rec.NewArrowID(), Category: from.category}
 	switch {
-	case j.rec.Strings[arrow.Category] == backwardCategory:
+	case j.rec.Strings[arrow.Category] == dialect.BackwardFlow:
 		arrow.Type = event.BackwardArrow
 	case from.kind == event.Instruction && to.kind == event.Instruction:
 		arrow.Type = event.WaitArrow

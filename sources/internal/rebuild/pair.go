@@ -1,6 +1,7 @@
 package rebuild
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -210,7 +211,11 @@ func (p *pairing) end(st *stack, end *openSlice) {
 }
 
 func (p *pairing) point(st *stack, point *openSlice) {
-	switch s := st.innermost(); {
+	s := st.innermost()
+	if point.Shape == Point && point.Correlation != 0 {
+		s = cmp.Or(p.correlatedSlice(st, point), s)
+	}
+	switch {
 	case s != nil && (point.Shape == Point || s.Time == point.Time):
 		s.points = append(s.points, point.points...)
 	case point.Shape == NextPoint:
@@ -220,9 +225,26 @@ func (p *pairing) point(st *stack, point *openSlice) {
 	}
 }
 
+// correlatedSlice returns the slice with a point's correlation id, if several start at the
+// point. With times in whole microseconds, a call of no length can share its start with a launch.
+func (p *pairing) correlatedSlice(st *stack, point *openSlice) *openSlice {
+	const maxSearched = 16
+	last := len(st.complete) - 1
+	if last < 1 || st.complete[last-1].Time != point.Time {
+		return nil
+	}
+	for i := last; i >= max(last-maxSearched, 0) && st.complete[i].Time == point.Time; i-- {
+		if p.classes.correlationOf(st.complete[i].Args) == point.Correlation {
+			return st.complete[i]
+		}
+	}
+	return nil
+}
+
 // finish hands on the points of a slice that can get no more.
 func (p *pairing) finish(s *openSlice) {
-	if len(s.points) > 0 {
+	mayBeCall := p.timeline.hasFlows && !s.NoKnownArgs && p.classes.series[s.series].event.Kind.CanLaunch()
+	if len(s.points) > 0 || mayBeCall {
 		p.unusedArgs = p.unusedArgs[:0]
 		var e event.Event
 		p.classes.classify(&s.storedPart, &e, &p.unusedArgs)

@@ -55,8 +55,11 @@ type Part struct {
 	// Stack pairs a beginning with its end, where that is not done by the row alone.
 	// Zero is the row's own stack, and the only one to which points are tied.
 	Stack uint64
-	Row   RowID
-	Name  event.StringID
+	// Correlation is, for a Point, the id that its slice should have, or 0. It decides
+	// between slices that start at one instant.
+	Correlation uint64
+	Row         RowID
+	Name        event.StringID
 	// Category is as the file spells it.
 	Category event.StringID
 	// Refine is added to the two times once points are tied, for a file that
@@ -101,6 +104,8 @@ func (p *Part) appendTo(b []byte, series seriesID, base int64, args event.Args, 
 		b = binary.AppendUvarint(b, uint64(p.End-p.Time))
 	case Counter:
 		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(p.Value))
+	case Point:
+		b = binary.AppendUvarint(b, p.Correlation)
 	}
 	if p.Stack != 0 {
 		b[head] |= withStack
@@ -141,6 +146,8 @@ func (p *storedPart) decode(d *decoder, base int64) {
 		p.End += int64(d.uvarint())
 	case Counter:
 		p.Value = math.Float64frombits(d.fixed64())
+	case Point:
+		p.Correlation = d.uvarint()
 	}
 	if head&withStack != 0 {
 		p.Stack = d.fixed64()

@@ -40,6 +40,7 @@ type Timeline struct {
 	log        *partLog
 	stubs      *spill.Sorter[spill.Key] // the tail has the index in the log, and the part
 	needsPairs bool                     // some part is more than a whole slice or a counter
+	hasFlows   bool
 
 	stubArgs event.Args // of the part at hand
 	encoded  []byte
@@ -102,6 +103,7 @@ func (t *Timeline) Add(p *Part) {
 		}
 	}
 
+	t.hasFlows = t.hasFlows || len(p.Flows) > 0
 	standsAlone := (p.Shape == Complete || p.Shape == Instant || p.Shape == Counter) && len(p.Flows) == 0
 	t.needsPairs = t.needsPairs || !standsAlone
 	if !standsAlone || p.Shape != Counter && !t.NoPoints { // a point may yet turn up in it

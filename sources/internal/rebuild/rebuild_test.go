@@ -61,7 +61,7 @@ func rebuilt(t *testing.T, memory int64, parts []testPart) (*emitted, *event.Inp
 	t.Helper()
 	out := &emitted{trace: event.NewTrace(), ends: map[uint64][]event.Arrow{}}
 	rec := event.NewRecorder(out.trace, out)
-	rec.BeginInput(event.Input{})
+	rec.BeginInput(event.Input{KeepsTimes: true})
 	timeline := New(rec, spill.NewBudget(memory, t.TempDir()))
 	defer timeline.Close()
 	for _, p := range parts {

@@ -65,11 +65,22 @@ func (c *categorizer) categoryOf(e *event.Event) Category {
 	case event.Sync, event.Overhead, event.Wave, event.WaveState:
 		return OtherSlices
 	case event.Other:
-		if !c.pipes.has(e.Domain) {
+		if !c.showsPipe(e) {
 			return OtherSlices
 		}
 	}
 	return noCategory
+}
+
+// showsPipe reports whether a slice repeats an instruction of a thread trace in its pipe. The
+// domain alone does not tell, since any input may have a category of that name.
+func (c *categorizer) showsPipe(e *event.Event) bool {
+	if !c.pipes.has(e.Domain) {
+		return false
+	}
+	// A timeline of ours that is read back has no units, but keeps the hardware's groups.
+	track := &c.trace.Tracks[e.Track]
+	return track.Unit != nil || track.Group != 0 && c.trace.Groups[track.Group].Device == event.NoDevice
 }
 
 func (c *categorizer) categoryOfCall(library event.StringID) Category {
