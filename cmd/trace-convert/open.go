@@ -63,7 +63,7 @@ func openAction(c *cli.Context) error {
 		return fault.In("standard output", fault.Cause(err))
 	}
 	if !c.Bool("no-browser") {
-		serve.StartBrowser(link)
+		server.StartBrowser(link)
 	}
 	r.say("waiting for the viewer to fetch the trace; Ctrl-C stops")
 	return server.Send(r.ctx, file, name)

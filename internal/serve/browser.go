@@ -7,8 +7,8 @@ import (
 )
 
 // StartBrowser opens a link where there is a desktop, or in $BROWSER. It may do
-// nothing, so the link must also be printed.
-func StartBrowser(link string) {
+// nothing, so the link must also be printed. It comes before Send.
+func (s *Server) StartBrowser(link string) {
 	program := os.Getenv("BROWSER")
 	switch {
 	case program != "":
@@ -23,6 +23,7 @@ func StartBrowser(link string) {
 	}
 	browser := exec.Command(program, link)
 	if err := browser.Start(); err == nil {
+		s.isLinkVisible = true
 		go func() { _ = browser.Wait() }()
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"regexp"
@@ -26,6 +27,8 @@ type Server struct {
 	ui *url.URL
 	// secret begins the path of the file. Any user of the machine can connect to the port.
 	secret string
+	// isLinkVisible says that the link is on a browser's command line, which other users can list.
+	isLinkVisible bool
 }
 
 // Listen takes the port, or any free one if it is 0.
@@ -105,6 +108,10 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, path string) bool
 	knowsPath := subtle.ConstantTimeCompare([]byte(r.URL.Path), []byte(path)) == 1
 	if !knowsPath || host != "127.0.0.1" && host != "localhost" {
 		http.NotFound(w, r)
+		return false
+	}
+	if s.isLinkVisible && isFromOtherUser(netip.MustParseAddrPort(r.RemoteAddr), netip.MustParseAddrPort(s.Addr().String())) {
+		http.Error(w, "this trace is served only to the user who opened it; with --no-browser the link can be shared", http.StatusForbidden)
 		return false
 	}
 	// A request without an origin comes from no other page: from a tool such as curl, say.
