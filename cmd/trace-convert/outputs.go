@@ -16,6 +16,7 @@ import (
 type outputs struct {
 	sinks   []convert.Sink
 	written []string
+	guard   *outputGuard
 }
 
 // A guardable sink has each of its paths checked, also those of pieces that it has yet to name.
@@ -24,7 +25,7 @@ type guardable interface {
 }
 
 func (r *runner) create(guard *outputGuard, paths ...string) (*outputs, error) {
-	out, opts := &outputs{}, r.writing
+	out, opts := &outputs{guard: guard}, r.writing
 	opts.Committed = func(path string) { out.written = append(out.written, path) }
 	for _, path := range paths {
 		sink, err := sinks.Create(path, opts)

@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,15 +43,11 @@ func recordAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	name := "trace"
-	if len(request.Program) > 0 {
-		name = baseName(request.Program[0])
-	}
-	paths, err := outputPaths(c, name)
+	paths, err := outputPaths(c, programName(request.Program))
 	if err != nil {
 		return err
 	}
-	if slices.Contains(paths, "-") || slices.Contains(paths, "/dev/stdout") {
+	if slices.ContainsFunc(paths, isStandardOutput) {
 		return usagef("the program keeps standard output, so -o - cannot go with record")
 	}
 	request.Dir = freeName(captureName(paths[0]))
@@ -60,6 +58,8 @@ func recordAction(c *cli.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case !plan.LeavesTimeline && !plan.AsksForHelp && c.IsSet("output"):
+		return usagef("this use of %s leaves no trace, so -o %s would not be written; leave it out", plan.Argv[0], paths[0])
 	case c.Bool("dry-run"):
 		_, err = fmt.Println(plan)
 		return err
@@ -78,6 +78,21 @@ func recordRequest(c *cli.Context) (profiler.Request, error) {
 		return request, usagef("%s: put -- before the program, and --with PROFILER before a profiler's arguments", request.Words[0])
 	}
 	return request, nil
+}
+
+// programName returns what the output is called by default. A word that names no program
+// may be a whole command line or a variable, whose secrets must stay out of names and messages.
+func programName(program []string) string {
+	if len(program) == 0 || isMissing(program[0]) && strings.ContainsAny(program[0], "= \t") {
+		return "trace"
+	}
+	return baseName(program[0])
+}
+
+func isMissing(program string) bool {
+	_, notHere := os.Stat(program)
+	_, notOnPath := exec.LookPath(program)
+	return notHere != nil && notOnPath != nil
 }
 
 // captureName returns the folder for the profiler's own files, beside the output.
@@ -100,16 +115,26 @@ func freeName(name string) string {
 	}
 }
 
-func (r *runner) justRun(plan *profiler.Command) error {
+// runProfiler runs a plan. A Ctrl-C meanwhile is meant for the program, and the next is for us.
+func (r *runner) runProfiler(plan *profiler.Command) (profiler.Exit, error) {
+	if err := context.Cause(r.ctx); err != nil {
+		return profiler.Exit{}, err
+	}
 	leaveSignalsToProgram()
-	status, err := plan.Run()
+	exit, err := plan.Run()
+	r.ctx = interruptible()
+	return exit, err
+}
+
+func (r *runner) justRun(plan *profiler.Command) error {
+	exit, err := r.runProfiler(plan)
 	if err != nil {
 		return err
 	}
-	if status == 0 && plan.Next != "" {
-		r.say("profile the rewritten program with: " + plan.Next)
+	if exit.Status == 0 && plan.Advice != "" {
+		r.say(plan.Advice)
 	}
-	return exitStatus(status)
+	return exitStatus(exit.Status)
 }
 
 func (r *runner) record(request profiler.Request, paths []string, guard *outputGuard) error {
@@ -131,30 +156,62 @@ func (r *runner) record(request profiler.Request, paths []string, guard *outputG
 	if err != nil {
 		return err
 	}
-	leaveSignalsToProgram()
-	status, err := plan.Run()
+	exit, err := r.runProfiler(plan)
 	if err != nil {
 		return err
 	}
-	// A Ctrl-C up to here was meant for the program. The next is for us.
-	r.ctx = interruptible()
-	if err := r.convertCapture(plan, out); err != nil {
-		out.close() // report may end the process
-		return exitStatus(cmp.Or(status, report(r.ctx, err)))
+	capture := plan.Captured()
+	switch {
+	case len(capture.Paths) > 0:
+		err = r.convertCapture(capture, out)
+		if err != nil && exit.Status != 0 {
+			err = fmt.Errorf("%s; %w", describeExit(plan, exit), err)
+		} else if exit.Status != 0 {
+			r.say(describeExit(plan, exit))
+		}
+	case !plan.AsksForHelp:
+		err = explainNoCapture(request, plan, exit)
 	}
-	return exitStatus(status)
+	if err != nil {
+		out.close() // report may end the process
+		return exitStatus(cmp.Or(exit.Status, report(r.ctx, err)))
+	}
+	return exitStatus(exit.Status)
 }
 
-func (r *runner) convertCapture(plan *profiler.Command, out *outputs) error {
-	captured := plan.Captured()
-	switch {
-	case len(captured) == 0 && plan.AsksForHelp:
-		return nil
-	case len(captured) == 0:
-		return fmt.Errorf("%s wrote no profile; a program that does no GPU work or is killed can leave none", plan.Argv[0])
+// describeExit words a failure. Profilers pass on the program's status, so it may be either's.
+func describeExit(plan *profiler.Command, exit profiler.Exit) string {
+	if exit.Signal != 0 {
+		return fmt.Sprintf("%s was ended by signal %d (%v)", plan.Argv[0], exit.Signal, exit.Signal)
 	}
-	kept := "the raw capture is kept in " + strings.Join(captured, ", ")
-	if err := r.convert(captured, out); err != nil {
+	return fmt.Sprintf("%s, or the program under it, failed with exit status %d", plan.Argv[0], exit.Status)
+}
+
+func explainNoCapture(request profiler.Request, plan *profiler.Command, exit profiler.Exit) error {
+	switch {
+	case exit.Status == 0:
+		return fmt.Errorf("%s succeeded but wrote no profile; unless its own messages name a cause, the program did no GPU work", plan.Argv[0])
+	case len(request.Program) > 0 && isMissing(request.Program[0]):
+		return fmt.Errorf("the program after -- was not found: %s, and wrote no profile", describeExit(plan, exit))
+	case exit.Signal != 0:
+		return fmt.Errorf("%s, and wrote no profile", describeExit(plan, exit))
+	}
+	return fmt.Errorf("%s, and wrote no profile; any message of its own is above", describeExit(plan, exit))
+}
+
+func (r *runner) convertCapture(capture profiler.Capture, out *outputs) error {
+	for _, folder := range capture.Mixed {
+		r.say("warning: " + folder + " also holds files from before this run, and any profile among them is converted too")
+	}
+	var inputs []string
+	for _, path := range capture.Paths {
+		inputs = append(inputs, profiler.Export(r.ctx, path))
+	}
+	for _, path := range slices.Concat(capture.Paths, inputs) {
+		out.guard.addInput(path)
+	}
+	kept := "the raw capture is kept in " + strings.Join(capture.Paths, ", ")
+	if err := r.convert(inputs, out); err != nil {
 		return fmt.Errorf("%w; %s", err, kept)
 	}
 	r.say(kept)

@@ -34,17 +34,24 @@ const errNoProgram = UsageError("no program given; put it after --, as in trace-
 // A profiler is a vendor's tool, and how to make its command line.
 type profiler struct {
 	name string
-	// programs are signs that it is installed.
-	programs []string
-	plan     func(*Command, *Request) error
+	// isInstalled is nil if it is enough that a program of that name is on PATH.
+	isInstalled func() bool
+	plan        func(*Command, *Request) error
 }
 
 // profilers are in the order of preference.
 var profilers = []profiler{
-	{name: "nsys", programs: []string{"nsys"}, plan: planNsys},
-	{name: "rocprofv3", programs: []string{"rocprofv3"}, plan: planRocprofv3},
-	{name: "rocsys", programs: []string{"rocsys", "rocprof-sys-run"}, plan: planRocsys},
-	{name: "nvprof", programs: []string{"nvprof"}, plan: planNvprof},
+	{name: "nsys", plan: planNsys},
+	{name: "rocprofv3", plan: planRocprofv3},
+	{name: "rocsys", isInstalled: hasSystemsProfiler, plan: planRocsys},
+	{name: "nvprof", plan: planNvprof},
+}
+
+func (p profiler) isAvailable() bool {
+	if p.isInstalled != nil {
+		return p.isInstalled()
+	}
+	return isInstalled(p.name)
 }
 
 // Names returns the names of the profilers.
@@ -66,7 +73,8 @@ func Plan(r Request) (*Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Command{LeavesTimeline: true, needsProgram: true, dir: r.Dir, AsksForHelp: r.has("--help", "-h", "--version")}
+	c := &Command{LeavesTimeline: true, needsProgram: true, places: [][]string{{escapeGlob(r.Dir)}}}
+	c.AsksForHelp = syntax{}.parse(r.Words).has("--help", "-h", "--version")
 	// The program may change its folder.
 	if r.Dir, err = filepath.Abs(r.Dir); err != nil {
 		return nil, err
@@ -76,7 +84,7 @@ func Plan(r Request) (*Command, error) {
 	}
 	if len(r.Program) == 0 && c.AsksForHelp {
 		c.LeavesTimeline = false
-		c.Next = ""
+		c.Advice = ""
 	} else if len(r.Program) == 0 && c.needsProgram {
 		return nil, errNoProgram
 	}
@@ -93,7 +101,7 @@ func choose(r *Request) (*profiler, error) {
 		return nil, UsageError("--att records with rocprofv3, not with " + r.With)
 	}
 	i := slices.IndexFunc(profilers, func(p profiler) bool {
-		return p.name == r.With || r.With == "" && slices.ContainsFunc(p.programs, isInstalled)
+		return p.name == r.With || r.With == "" && p.isAvailable()
 	})
 	switch names := strings.Join(Names(), ", "); {
 	case i >= 0:
@@ -105,36 +113,6 @@ func choose(r *Request) (*profiler, error) {
 	default:
 		return nil, errors.New("no profiler is on PATH; install one of " + names)
 	}
-}
-
-// option returns the value that the user's words give to any of these flags.
-func (r *Request) option(flags ...string) (value string, given bool) {
-	for i, word := range r.Words {
-		flag, attached, hasValue := strings.Cut(word, "=")
-		if !slices.Contains(flags, flag) {
-			continue
-		}
-		given = true
-		value = attached
-		if !hasValue && i+1 < len(r.Words) {
-			value = r.Words[i+1]
-		}
-	}
-	return value, given
-}
-
-func (r *Request) has(flags ...string) bool {
-	_, given := r.option(flags...)
-	return given
-}
-
-// unlessGiven returns our own words, or none if the user gives one of these flags.
-// Profilers refuse a flag that is given twice.
-func (r *Request) unlessGiven(flags string, words ...string) []string {
-	if r.has(strings.Fields(flags)...) {
-		return nil
-	}
-	return words
 }
 
 // wordsAndProgram returns the user's words, and the program behind "--".
