@@ -23,6 +23,7 @@ func readTrace(f *input.File, rec *event.Recorder) error {
 	rec.Input.KeepsTimes = isOurs(f.Head)
 	r := newReader(rec, file, f.Budget)
 	r.position = file.Position
+	r.s.Repair(f.Salvage)
 	return r.read(func(err error) error { return f.Broken(rec.Input, err) })
 }
 
@@ -64,6 +65,7 @@ func newReader(rec *event.Recorder, text io.Reader, budget *spill.Budget) *reade
 	known := r.timeline.KnownArgs()
 	r.records.Parse = func(s *jsonscan.Scanner, b *batch) { b.parseRecord(s, known) }
 	r.records.Take = r.takeBatch
+	r.records.RecordKey = "ph"
 	return r
 }
 
@@ -76,7 +78,11 @@ func (r *reader) read(salvage func(error) error) error {
 		r.records.Read(r.s)
 	} else {
 		r.members()
+		for r.s.ResumeAtMember(traceKeys...) {
+			r.members()
+		}
 	}
+	r.s.Account(r.Input)
 	if err := salvage(r.s.End()); err != nil {
 		return err
 	}

@@ -94,7 +94,9 @@ func TestTimes(t *testing.T) {
 	for text, want := range map[string]int64{
 		"0": 0, "12": 12000, "0.53": 530, "1.0005": 1001, "1.00049": 1000, "-2.5": -2500, "1e3": 1e6, `"7.25"`: 7250,
 		"1695835542514261.123": 1695835542514261123, "1695835542514261.1235": 1695835542514261124,
-		"4611686018427388": invalid, "18446744073709552": invalid, "null": invalid, `"soon"`: invalid,
+		"4611686018427388": invalid, "18446744073709552": invalid, "null": invalid,
+		"1e-9999999": 0, "1e-99999999999999999999": 0, "0e9999999": 0, "1e9999999": invalid, "5e-4": 1, "4e-4": 0, "-1.5E+2": -150000,
+		"1.695835542514261123e15": 1695835542514261123, "0." + strings.Repeat("0", 1e5) + "25e100001": 2500, `"1e"`: invalid, `"soon"`: invalid,
 	} {
 		for _, rest := range []string{"", padding} {
 			ns, ok := readTime(jsonscan.Of([]byte(text + rest)))
@@ -109,7 +111,7 @@ func TestTimes(t *testing.T) {
 func TestNumbersAreTheSameOnTheFastPath(t *testing.T) {
 	for _, text := range strings.Fields("0 7 9223372036854775808 18446744073709551615 -3 1.0 0.1 357.815 0.30000000000000004 12.345678901234567 1e2") {
 		var fast, general batch
-		fast.readNumber(jsonscan.Of([]byte(text+padding)), 1)
+		fast.readBareValue(jsonscan.Of([]byte(text+padding)), 1)
 		general.addNumber(1, []byte(text))
 		require.Equal(t, general.args, fast.args, text)
 	}

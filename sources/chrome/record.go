@@ -169,22 +169,21 @@ func (b *batch) readArgs(s *jsonscan.Scanner, e *record, known rebuild.KnownArgs
 		switch s.Peek() {
 		case '"':
 			b.strings.addArg(&b.args, key, s.Text())
-		case '{', '[', 'n':
+		case '{', '[':
 			b.scratch = s.AppendValue(b.scratch[:0])
 			rebuild.AddNested(&b.args, key, b.scratch)
-		case 't', 'f':
-			b.args.Bool(key, s.Bool())
 		default:
-			b.readNumber(s, key)
+			b.readBareValue(s, key)
 		}
 	}
 }
 
-func (b *batch) readNumber(s *jsonscan.Scanner, key event.StringID) {
+// readBareValue reads an argument that has no quotes and no brackets.
+func (b *batch) readBareValue(s *jsonscan.Scanner, key event.StringID) {
 	digits, decimals, isPlain := s.PlainDecimal()
 	switch {
 	case !isPlain:
-		b.addNumber(key, s.Text())
+		b.addWord(key, s.Text())
 	case decimals == 0 && int64(digits) >= 0:
 		b.args.Int(key, int64(digits))
 	case decimals == 0:
@@ -195,6 +194,23 @@ func (b *batch) readNumber(s *jsonscan.Scanner, key event.StringID) {
 		b.scratch = append(strconv.AppendUint(b.scratch[:0], digits, 10), 'e')
 		b.scratch = strconv.AppendInt(b.scratch, int64(-decimals), 10)
 		b.addNumber(key, b.scratch)
+	}
+}
+
+func (b *batch) addWord(key event.StringID, word []byte) {
+	switch string(word) {
+	case "":
+		b.args.JSON(key, []byte("null"))
+	case "true", "false":
+		b.args.Bool(key, word[0] == 't')
+	case "nan", "-nan": // as C prints them
+		b.args.JSON(key, jsonscan.AppendString(nil, word))
+	default:
+		if jsonscan.IsLiteral(word) {
+			b.addNumber(key, word)
+		} else {
+			b.strings.addArg(&b.args, key, word)
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ const defaultChunkSize = 256 << 10
 // does so and ends exactly between two elements proves the same of the next. At the first
 // chunk that ends otherwise, the text from its last whole element on goes back to the
 // scanner, and the serial read goes on there. So only the serial read ever reports a
-// fault or meets the closing bracket.
+// fault, repairs one, drops a record or meets the closing bracket.
 type ArrayReader[R any] struct {
 	// Parse reads one element into a result. It runs on several goroutines at once, and
 	// also on text that turns out to be no element, so it must change nothing but the
@@ -39,18 +39,27 @@ type ArrayReader[R any] struct {
 	// MayBeUnclosed allows the text to end in place of the closing bracket, and a comma
 	// behind the last element.
 	MayBeUnclosed bool
+	// RecordKey, if set, is a key that all records have and the objects within them have
+	// not. A scanner that salvages knows the next record by it, and otherwise by its having
+	// the keys of the first.
+	RecordKey string
 	// ChunkSize is the most text in a chunk. Zero is a size that suits real files.
 	ChunkSize int
 
 	result  R      // of the serial read
 	opening []byte // how elements are expected to begin
+	list    recordList
 }
 
 // Read reads the array at the scanner's position, and leaves the scanner behind it.
 func (a *ArrayReader[R]) Read(s *Scanner) {
 	size := int64(cmp.Or(a.ChunkSize, defaultChunkSize))
 	serialChunks := 1
-	for more := s.Array(); more; {
+	more := s.Array()
+	if more {
+		a.list.begin(s, a.RecordKey)
+	}
+	for more {
 		for i := 0; more && i < serialChunks; i++ {
 			more = a.readSerially(s, s.position()+size)
 		}
@@ -72,12 +81,10 @@ func (a *ArrayReader[R]) Read(s *Scanner) {
 // readSerially reads the elements that begin before a position, and at least one. It
 // reports whether the scanner stands before a further one.
 func (a *ArrayReader[R]) readSerially(s *Scanner, until int64) (more bool) {
+	parse := func() { a.Parse(s, &a.result) }
+	next := func() bool { return a.nextElement(s) }
 	for {
-		more = !a.leaveUnclosed(s)
-		if more {
-			a.Parse(s, &a.result)
-			more = a.nextElement(s)
-		}
+		more = !a.leaveUnclosed(s) && a.list.read(s, parse, next)
 		if !more || s.position() >= until {
 			break
 		}
@@ -90,7 +97,22 @@ func (a *ArrayReader[R]) readSerially(s *Scanner, until int64) (more bool) {
 }
 
 // nextElement steps from the end of an element to the next, and reports whether there is one.
-func (a *ArrayReader[R]) nextElement(s *Scanner) bool { return !a.leaveUnclosed(s) && s.NextItem() }
+func (a *ArrayReader[R]) nextElement(s *Scanner) bool {
+	if s.Peek() != ',' {
+		return !a.leaveUnclosed(s) && s.NextItem()
+	}
+	s.pos++
+	return a.behindComma(s)
+}
+
+// behindComma is nextElement for a scanner that has passed the comma.
+func (a *ArrayReader[R]) behindComma(s *Scanner) bool {
+	if a.leaveUnclosed(s) || s.repairs && !s.skipStrayCommas(']') {
+		return false
+	}
+	s.noteItem()
+	return s.err == nil
+}
 
 // leaveUnclosed leaves an array that may be unclosed, if it has no further element.
 func (a *ArrayReader[R]) leaveUnclosed(s *Scanner) bool {
@@ -120,13 +142,14 @@ type chunk[R any] struct {
 }
 
 // parse reads the chunk's elements for as long as they are whole and have a comma behind them.
-func (c *chunk[R]) parse(depth int, parseElement func(*Scanner, *R)) {
+// If repairs may follow, it leaves bare values alone: only what follows one shows its end.
+func (c *chunk[R]) parse(depth int, repairs bool, parseElement func(*Scanner, *R)) {
 	s := &c.scanner
 	*s = Scanner{buf: c.text, end: errChunkEnds, depth: depth, decoded: s.decoded}
 	for {
-		s.Peek()
+		first := s.Peek()
 		c.parsed, c.lines, c.behindElement = s.pos, s.lines, false
-		if s.pos == len(c.text) {
+		if s.pos == len(c.text) || repairs && first != '{' && first != '[' {
 			return
 		}
 		parseElement(s, &c.result)
@@ -153,10 +176,10 @@ func (a *ArrayReader[R]) readChunks(s *Scanner, size int) (more bool) {
 		behindElement bool
 		unparsed      []byte // the text from there on
 	)
-	depth := s.depth
+	depth, repairs, start := s.depth, s.repairs, s.position()
 	work := func(c *chunk[R]) {
 		if !stopped.Load() {
-			c.parse(depth, a.Parse)
+			c.parse(depth, repairs, a.Parse)
 		}
 	}
 	finish := func(c *chunk[R]) error {
@@ -190,10 +213,13 @@ func (a *ArrayReader[R]) readChunks(s *Scanner, size int) (more bool) {
 	}
 	s.Stop(chunks.Close())
 	s.source.giveBack(append(unparsed, rest...))
-	if behindElement {
-		return a.nextElement(s)
+	switch {
+	case s.err != nil || s.position() == start:
+		return s.err == nil
+	case behindElement:
+		return a.list.step(s, func() bool { return a.nextElement(s) })
 	}
-	return s.err == nil
+	return a.list.step(s, func() bool { return a.behindComma(s) })
 }
 
 // opening returns how the element at the position begins: its first byte, or for an

@@ -18,7 +18,7 @@ var repairLabels = [repairKinds]string{
 	bareQuotes:   "JSON strings with unescaped quotes, read as text",
 	missingValue: "JSON keys with no value, read as null",
 	bareWord:     "JSON values with no quotes, read as text",
-	strayComma:   "stray commas in the JSON, ignored",
+	strayComma:   "JSON arrays and objects with a stray comma",
 	decimalComma: "JSON numbers with a decimal comma, read as fractions",
 }
 
@@ -27,6 +27,13 @@ type Damage struct {
 	repairs [repairKinds]int64
 	dropped int64
 	first   error // the fault of the first record that was dropped
+}
+
+func (d *Damage) drop(cause error) {
+	if d.dropped == 0 {
+		d.first = cause
+	}
+	d.dropped++
 }
 
 // Repair makes the scanner repair the faults that have one meaning. With salvage, a
@@ -60,6 +67,6 @@ func (d *Damage) Account(in *event.Input) {
 	}
 	if d.dropped > 0 {
 		in.Warn("%v; reading resumed at the next record", d.first)
-		in.Lose("damaged stretches of JSON, of one record or more", d.dropped)
+		in.Lose("damaged stretches of JSON, with any records in them", d.dropped)
 	}
 }

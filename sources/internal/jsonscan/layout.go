@@ -85,6 +85,7 @@ func (l *Layout) Next(s *Scanner, m *Member) *Member {
 // learn is Next for a member that has not followed this one lately.
 func (l *Layout) learn(s *Scanner, before *Member) *Member {
 	offset, pos, lines, depth := s.offset, s.pos, s.lines, s.depth
+	strayCommas := s.damage.repairs[strayComma]
 	var found bool
 	if before == &l.start {
 		found = s.Object()
@@ -100,7 +101,8 @@ func (l *Layout) learn(s *Scanner, before *Member) *Member {
 		return nil
 	}
 	m := &l.unusual
-	if s.offset == offset && s.pos-pos <= maxSpelling { // the spelling is still in the buffer
+	isInBuffer := s.offset == offset && s.pos-pos <= maxSpelling
+	if isInBuffer && s.damage.repairs[strayComma] == strayCommas { // a repair is counted each time
 		m = l.members[string(s.buf[pos:s.pos])]
 		if m == nil {
 			m = &Member{Key: key, spelling: string(s.buf[pos:s.pos]), lines: s.lines - lines, depth: s.depth - depth, closes: !found}

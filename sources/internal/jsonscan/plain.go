@@ -13,8 +13,8 @@ import (
 const ones, tops = 0x0101010101010101, 0x8080808080808080
 
 // plainString returns the length, with its quotes, of the string that text begins with. It
-// returns 0 if there is none, or it has an escape, or ends in the last few bytes. It tests
-// eight bytes at a time, since most strings are too short to repay a call of bytes.IndexByte.
+// returns 0 if there is none, or it has an escape or a NUL, or ends in the last few bytes.
+// It tests eight bytes at a time, since most strings are too short to repay a call.
 func plainString(text []byte) int {
 	if len(text) == 0 || text[0] != '"' {
 		return 0
@@ -22,7 +22,7 @@ func plainString(text []byte) int {
 	for n := 1; n+8 <= len(text); n += 8 {
 		word := binary.LittleEndian.Uint64(text[n:])
 		quotes, escapes := word^ones*'"', word^ones*'\\'
-		if found := ((quotes-ones)&^quotes | (escapes-ones)&^escapes) & tops; found != 0 {
+		if found := ((quotes-ones)&^quotes | (escapes-ones)&^escapes | (word-ones)&^word) & tops; found != 0 {
 			n += bits.TrailingZeros64(found) / 8
 			if text[n] == '"' {
 				return n + 1
@@ -76,7 +76,7 @@ func (s *Scanner) PlainInt() (v int64, ok bool) {
 	}
 	text := (*[numberRoom]byte)(rest)
 	digits, n := appendDigits(0, text, 0)
-	if n == 0 || n > maxDigits || wordBytes[text[n]] {
+	if n == 0 || n > maxDigits || wordBytes[text[n]] || s.repairs && isCommaAndDigit(text[n:]) && !s.atItem() {
 		return 0, false
 	}
 	s.pos += n
@@ -100,7 +100,7 @@ func (s *Scanner) PlainDecimal() (digits uint64, decimals int, ok bool) {
 			return 0, 0, false
 		}
 	}
-	if whole == 0 || whole+decimals > maxDigits || wordBytes[text[end]] {
+	if whole == 0 || whole+decimals > maxDigits || wordBytes[text[end]] || s.repairs && isCommaAndDigit(text[end:]) && !s.atItem() {
 		return 0, 0, false
 	}
 	s.pos += end

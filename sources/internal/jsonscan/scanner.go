@@ -3,13 +3,15 @@
 // Profiles are gigabytes of small objects, and parsing them sets the pace. This
 // reader is faster than the libraries (docs/performance.md). It
 // also takes what profilers write and strict readers refuse: a key twice, NaN,
-// Infinity, invalid UTF-8 and control characters in strings.
+// Infinity, invalid UTF-8 and control characters in strings. A run of NUL bytes is
+// a fault anywhere. [Scanner.Repair] makes it take more.
 //
 // The first fault stops the scanner. From then on every loop ends and every value
 // is zero, so a caller checks Err once.
 package jsonscan
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -42,6 +44,18 @@ type Scanner struct {
 
 	repairs, salvages bool // see Repair
 	damage            Damage
+	item              int64 // where an array's latest element begins, if repairs is set
+	record            int64 // where the record at hand begins, if keepsRecord is set
+	keepsRecord       bool  // the buffer holds on to that record's text
+	resumed           bool  // see ResumeAtMember
+	stopped           stopState
+}
+
+// A stopState is what Stop has replaced, so that a scanner that salvages can go on.
+type stopState struct {
+	buf []byte
+	pos int
+	end error
 }
 
 // New returns a scanner of r.
@@ -61,12 +75,15 @@ func (s *Scanner) Err() error { return s.err }
 // Stop ends the scan with err, unless that is nil or it has already ended.
 func (s *Scanner) Stop(err error) {
 	if s.err == nil && err != nil {
+		s.stopped = stopState{buf: s.buf, pos: s.pos, end: s.end}
 		s.err, s.buf, s.pos, s.end = err, nil, 0, err
 	}
 }
 
 // errChunkEnds is the end of a chunk's text, which is not the end of the file.
 var errChunkEnds = errors.New("the chunk ends")
+
+func isEndOfText(end error) bool { return errors.Is(end, io.EOF) }
 
 // position returns how much of the text has been read.
 func (s *Scanner) position() int64 { return s.offset + int64(s.pos) }
@@ -81,15 +98,23 @@ func (s *Scanner) lookAhead(n int) []byte {
 	return s.buf[s.pos : s.pos+n]
 }
 
+// nulRun is what a lost block of a disk leaves. One NUL alone may be a C string's end.
+var nulRun = []byte{0, 0}
+
 // Expected stops the scan because something else is at its position.
 func (s *Scanner) Expected(what string) {
+	if s.err != nil {
+		return
+	}
 	const shownBytes = 12
 	found := s.lookAhead(shownBytes)
 	where := "line " + human.Count(s.lines+1) + ", byte " + human.Count(s.position())
 	switch {
+	case bytes.HasPrefix(found, nulRun):
+		s.Stop(fault.Brokenf("the JSON is damaged at %s: it has a run of NUL bytes", where))
 	case len(found) > 0:
 		s.Stop(fault.Brokenf("the JSON is malformed at %s: expected %s, found %q", where, what, found))
-	case errors.Is(s.end, io.EOF):
+	case isEndOfText(s.end):
 		s.Stop(fault.Brokenf("the JSON is cut short at %s", where))
 	default:
 		s.Stop(s.end)
@@ -101,16 +126,22 @@ func (s *Scanner) more() bool {
 	if s.end != nil {
 		return false
 	}
-	kept := s.buf[s.pos:]
-	if len(kept) == cap(s.buf) {
-		if len(kept) >= maxToken {
-			s.Stop(fault.Brokenf("the JSON has a value of over %d MiB at byte %s", maxToken>>20, human.Count(s.offset)))
-			return false
-		}
-		s.buf = make([]byte, 0, 2*len(kept))
+	from := s.pos
+	if s.keepsRecord && s.position()-s.record <= maxRewind {
+		from = int(s.record - s.offset)
+	} else {
+		s.keepsRecord = false
 	}
-	s.offset += int64(s.pos)
-	s.buf, s.pos = append(s.buf[:0], kept...), 0
+	kept := s.buf[from:]
+	if len(kept) >= maxToken {
+		s.Stop(fault.Brokenf("the JSON has a value of over %d MiB at byte %s", maxToken>>20, human.Count(s.offset)))
+		return false
+	}
+	if len(kept) > cap(s.buf)/2 && cap(s.buf) < maxToken { // so that more is read than is moved
+		s.buf = make([]byte, 0, min(2*cap(s.buf), maxToken))
+	}
+	s.offset += int64(from)
+	s.buf, s.pos = append(s.buf[:0], kept...), s.pos-from
 	s.buf, s.end = s.source.fill(s.buf, cap(s.buf))
 	return len(s.buf) > len(kept)
 }
@@ -144,7 +175,7 @@ func (s *Scanner) skipSpace() byte {
 
 // AtEnd reports whether only white space is left.
 func (s *Scanner) AtEnd() bool {
-	return s.Peek() == 0 && s.pos == len(s.buf) && errors.Is(s.end, io.EOF)
+	return s.Peek() == 0 && s.pos == len(s.buf) && isEndOfText(s.end)
 }
 
 // End checks that only white space is left, and returns Err.
@@ -162,7 +193,13 @@ func (s *Scanner) End() error {
 //	}
 //
 // It reports whether there is a first member. null counts as an empty object.
-func (s *Scanner) Object() bool { return s.enter('{', "an object") && s.NextKey() }
+func (s *Scanner) Object() bool {
+	if s.resumed {
+		s.resumed = false
+		return true
+	}
+	return s.enter('{', "an object") && s.NextKey()
+}
 
 // Array is Object for an array, whose elements NextItem steps through.
 func (s *Scanner) Array() bool { return s.enter('[', "an array") && s.NextItem() }
@@ -170,7 +207,9 @@ func (s *Scanner) Array() bool { return s.enter('[', "an array") && s.NextItem()
 func (s *Scanner) enter(bracket byte, what string) bool {
 	switch c := s.Peek(); {
 	case c == 'n':
-		s.word()
+		s.strictWord()
+	case c != bracket && s.mayRepair() && !s.atItem() && (c == ',' || c == '}'):
+		s.repairWord() // a missing value
 	case c != bracket:
 		s.Expected(what)
 	case s.depth == maxDepth:
@@ -191,7 +230,9 @@ func (s *Scanner) next(bracket byte) bool {
 	switch c := s.Peek(); {
 	case c == ',' && !first:
 		s.pos++
-		return true
+		if !s.repairs {
+			return true
+		}
 	case c == bracket:
 		s.pos++
 		s.depth--
@@ -199,11 +240,20 @@ func (s *Scanner) next(bracket byte) bool {
 	case !first:
 		s.Expected("a comma or " + string(bracket))
 	}
+	if s.repairs {
+		return s.skipStrayCommas(bracket)
+	}
 	return s.err == nil
 }
 
 // NextItem moves to the array's next element, and reports whether there is one.
-func (s *Scanner) NextItem() bool { return s.next(']') }
+func (s *Scanner) NextItem() bool {
+	more := s.next(']')
+	if more && s.repairs {
+		s.noteItem()
+	}
+	return more
+}
 
 // NextKey moves to the value of the object's next member, and reports whether
 // there is one.
@@ -266,7 +316,7 @@ func (s *Scanner) Skip() {
 			s.Skip()
 		}
 	case '"':
-		s.quoted()
+		s.stringValue()
 	default:
 		s.word()
 	}

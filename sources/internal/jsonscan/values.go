@@ -22,6 +22,10 @@ func (s *Scanner) quoted() []byte {
 			if c := rest[n]; c == '\\' {
 				escaped = true
 				n++
+			} else if c == 0 && rest[n-1] == 0 {
+				s.pos += n - 1
+				s.Expected("the end of the string")
+				return nil
 			} else if c == '"' {
 				s.pos += n + 1
 				if escaped {
@@ -72,8 +76,18 @@ func codeUnit(text []byte) (rune, bool) {
 	return rune(v), err == nil
 }
 
-// word reads a number, true, false or null.
+// word reads a value that has no quotes and no brackets.
 func (s *Scanner) word() []byte {
+	if s.mayRepair() {
+		if word, ok := s.repairWord(); ok {
+			return word
+		}
+	}
+	return s.strictWord()
+}
+
+// strictWord reads a number, true, false or null.
+func (s *Scanner) strictWord() []byte {
 	n, digits := 0, true
 	for {
 		rest := s.buf[s.pos:]
@@ -90,7 +104,7 @@ func (s *Scanner) word() []byte {
 	word := s.buf[s.pos : s.pos+n]
 	if s.pos+n == len(s.buf) && s.depth > 0 { // it may have been cut
 		s.pos += n
-	} else if n > 0 && (digits || isWord(word)) {
+	} else if n > 0 && (digits || IsLiteral(word)) {
 		s.pos += n
 		return word
 	}
@@ -98,7 +112,8 @@ func (s *Scanner) word() []byte {
 	return nil
 }
 
-func isWord(word []byte) bool {
+// IsLiteral reports whether a word is a number, true, false or null, and so is not text.
+func IsLiteral(word []byte) bool {
 	switch string(word) {
 	case "true", "false", "null", "NaN", "nan", "-nan", "Infinity", "-Infinity", "inf", "-inf":
 		return true
@@ -141,7 +156,7 @@ func isNumber(text []byte) bool {
 func (s *Scanner) Text() []byte {
 	switch s.Peek() {
 	case '"':
-		return s.quoted()
+		return s.stringValue()
 	case '{', '[':
 		s.Skip()
 		return nil
@@ -171,7 +186,7 @@ func (s *Scanner) Int() int64 {
 	if ok {
 		return v
 	}
-	if c := s.Peek(); c == '{' || c == '[' {
+	if c := s.Peek(); c == '{' || c == '[' || c == ',' || c == '}' { // a missing integer is not 0
 		s.Expected("an integer")
 	}
 	text := s.Text()
@@ -246,7 +261,7 @@ func (s *Scanner) AppendValue(b []byte) []byte {
 		}
 		return append(bytes.TrimSuffix(b, []byte{','}), ']')
 	case '"':
-		return AppendString(b, s.quoted())
+		return AppendString(b, s.stringValue())
 	}
 	word := s.word()
 	if isNumber(word) || string(word) == "true" || string(word) == "false" || string(word) == "null" {
