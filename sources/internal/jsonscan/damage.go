@@ -1,6 +1,9 @@
 package jsonscan
 
-import "github.com/traceconvert/trace-convert/convert/event"
+import (
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/fault"
+)
 
 // A repair is a kind of fault that has one meaning.
 type repair int
@@ -57,6 +60,20 @@ func (d *Damage) Merge(other Damage) {
 		d.dropped, d.first = other.dropped, other.first
 	}
 }
+
+// Add takes in the damage of another text, which has this name.
+func (d *Damage) Add(name string, other Damage) {
+	for kind, n := range other.repairs {
+		d.repairs[kind] += n
+	}
+	if d.dropped == 0 {
+		d.first = fault.In(name, other.first)
+	}
+	d.dropped += other.dropped
+}
+
+// IsZero reports whether nothing was repaired or dropped.
+func (d *Damage) IsZero() bool { return d.dropped == 0 && d.repairs == [repairKinds]int64{} }
 
 // Account reports repairs as flaws of an input, and dropped records as losses.
 func (d *Damage) Account(in *event.Input) {

@@ -136,7 +136,7 @@ func (p *compactParser) quoted() []byte {
 	text, _, _ := bytes.Cut(p.text[p.at:], []byte{'"'})
 	p.at += len(text)
 	p.expect('"')
-	p.failed = p.failed || bytes.IndexByte(text, '\\') >= 0
+	p.failed = p.failed || bytes.ContainsAny(text, "\\\x00")
 	return text
 }
 

@@ -51,7 +51,7 @@ func TestBothParsersAgreeOnDamagedWaves(t *testing.T) {
 		var fast, general capture.Wave
 		if parseCompactWave([]byte(text), &fast) {
 			taken++
-			s := jsonscan.Of([]byte(text))
+			s := &jsonFile{Scanner: jsonscan.Of([]byte(text))}
 			parseWaveFile(s, &general)
 			require.NoError(t, s.End(), text)
 		}

@@ -54,11 +54,15 @@ type directory struct {
 	shaderDataFiles []engineFile
 	hasEvents       bool            // occupancy.json has hardware events
 	reported        map[string]bool // the faults that have been salvaged
-	texts           sync.Pool       // of *bytes.Buffer, for the files of waves
+	damage          damageList
+	texts           sync.Pool // of *bytes.Buffer, for the files of waves
 }
 
-// Close implements capture.Store.
-func (d *directory) Close() error { return d.root.Close() }
+// Close implements capture.Store. It reports the damage, which is known only now.
+func (d *directory) Close() error {
+	d.damage.account(d.rec.Input)
+	return d.root.Close()
+}
 
 // An engineFile has records of one shader engine.
 type engineFile struct {
@@ -67,32 +71,34 @@ type engineFile struct {
 }
 
 // scan parses one file of the directory.
-func (d *directory) scan(name string, parse func(*jsonscan.Scanner)) error {
+func (d *directory) scan(name string, parse func(*jsonFile)) error {
 	f, err := input.OpenIn(d.env, d.root, name)
 	if err != nil {
 		return err
 	}
-	return scanFile(f, parse)
+	return d.scanFile(name, f, parse)
 }
 
-func scanFile(f *input.File, parse func(*jsonscan.Scanner)) error {
+func (d *directory) scanFile(name string, f *input.File, parse func(*jsonFile)) error {
 	r, err := f.Reader()
 	if err != nil {
 		return fault.In(f.Name, err)
 	}
 	defer r.Close()
-	s := jsonscan.NewSized(r, f.Size)
+	s := &jsonFile{Scanner: jsonscan.NewSized(r, f.Size)}
+	s.Repair(d.env.Salvage)
 	parse(s)
+	d.damage.add(name, s)
 	return fault.In(f.Name, s.End())
 }
 
 // read is scan for a file that must be whole, unless we are salvaging.
-func (d *directory) read(name string, parse func(*jsonscan.Scanner)) error {
+func (d *directory) read(name string, parse func(*jsonFile)) error {
 	return d.Salvage(d.scan(name, parse))
 }
 
 // readOptional is read for a file that may be absent.
-func (d *directory) readOptional(name string, parse func(*jsonscan.Scanner)) error {
+func (d *directory) readOptional(name string, parse func(*jsonFile)) error {
 	if _, err := d.root.Lstat(name); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

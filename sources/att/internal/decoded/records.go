@@ -12,28 +12,34 @@ const occupancyName = "occupancy.json"
 
 // EachOccupancy implements capture.Store.
 func (d *directory) EachOccupancy(each func(*capture.Occupancy)) error {
-	return d.readOptional(occupancyName, func(s *jsonscan.Scanner) {
+	return d.readOptional(occupancyName, func(s *jsonFile) {
 		for ok := s.Object(); ok; ok = s.NextKey() {
 			key := string(s.Key())
-			if engine, err := strconv.Atoi(key); err == nil && engine >= 0 {
+			engine, err := strconv.Atoi(key)
+			switch {
+			case err == nil && engine >= 0:
 				parseOccupancy(s, engine, each)
-			} else if key == "dispatches" {
+			case key == "dispatches":
 				numberedKeys(s, func(id int) { d.tables.Kernels[int64(id)] = s.String() })
-			} else {
-				d.hasEvents = d.hasEvents || key == "events"
+			case key == "events":
+				d.hasEvents = true
 				s.Skip()
+			case key == "occupancy_fields":
+				s.Skip()
+			default:
+				s.lose("rows of "+occupancyName+" under a key that is no shader engine", skipRows(s))
 			}
 		}
 	})
 }
 
-func parseOccupancy(s *jsonscan.Scanner, engine int, each func(*capture.Occupancy)) {
+func parseOccupancy(s *jsonFile, engine int, each func(*capture.Occupancy)) {
 	const time, cu, simd, slot, start, kernel, usualColumns = 0, 1, 2, 3, 4, 5, 6
 	var (
 		o   capture.Occupancy
 		row []int64
 	)
-	for ok := s.Array(); ok; ok = s.NextItem() {
+	s.EachRecord(func() {
 		if s.Peek() == '[' {
 			row, _ = integers(s, row, usualColumns)
 		} else { // packed, up to May 2025
@@ -51,7 +57,7 @@ func parseOccupancy(s *jsonscan.Scanner, engine int, each func(*capture.Occupanc
 			Extra:   row[usualColumns:],
 		}
 		each(&o)
-	}
+	})
 }
 
 // EachHardwareEvent implements capture.Store.
@@ -59,67 +65,66 @@ func (d *directory) EachHardwareEvent(each func(*capture.HardwareEvent)) error {
 	if !d.hasEvents {
 		return nil
 	}
-	return d.read(occupancyName, func(s *jsonscan.Scanner) {
+	return d.read(occupancyName, func(s *jsonFile) {
 		member(s, "events", func() {
 			numberedKeys(s, func(engine int) {
-				for ok := s.Array(); ok; ok = s.NextItem() {
-					if record := s.AppendValue(nil); s.Err() == nil {
-						each(parseHardwareEvent(engine, record))
+				s.EachRecord(func() {
+					if h, ok := parseHardwareEvent(engine, s.AppendValue(nil)); !ok {
+						s.lose("hardware events with no time, or with a damaged one", 1)
+					} else if s.Err() == nil {
+						each(h)
 					}
-				}
+				})
 			})
 		})
 	})
 }
 
-func parseHardwareEvent(engine int, record []byte) *capture.HardwareEvent {
-	h := &capture.HardwareEvent{Engine: engine, Name: capture.DispatchEvent, Record: record}
+func parseHardwareEvent(engine int, record []byte) (h *capture.HardwareEvent, ok bool) {
+	hasTime := false
+	h = &capture.HardwareEvent{Engine: engine, Name: capture.DispatchEvent, Record: record}
 	s := jsonscan.Of(record)
-	for ok := s.Object(); ok; ok = s.NextKey() {
+	for more := s.Object(); more; more = s.NextKey() {
 		switch string(s.Key()) {
 		case "time":
-			h.Time = s.Int()
+			h.Time, hasTime = jsonscan.ParseInt(s.Text())
 		case "type":
 			h.Name = capture.EventName(s.Int())
 		default:
 			s.Skip()
 		}
 	}
-	return h
+	return h, hasTime && s.Err() == nil
 }
 
 // EachCounterSample implements capture.Store.
 func (d *directory) EachCounterSample(each func(*capture.CounterSample)) error {
-	return d.eachFile(d.counterFiles, func(engine int, s *jsonscan.Scanner) {
+	return d.eachFile(d.counterFiles, func(engine int, s *jsonFile) {
 		const time, firstValue, cu, bank, columnCount = 0, 1, 5, 6, 7
 		var latest capture.CounterSample
-		member(s, "data", func() {
-			eachRow(s, columnCount, func(r []int64) {
-				latest = capture.CounterSample{Engine: engine, CU: int(r[cu]), Time: r[time], Bank: r[bank], Values: [capture.BankSize]int64(r[firstValue:])}
-				each(&latest)
-			})
+		recordsIn(s, "data", columnCount, func(r []int64) {
+			latest = capture.CounterSample{Engine: engine, CU: int(r[cu]), Time: r[time], Bank: r[bank], Values: [capture.BankSize]int64(r[firstValue:])}
+			each(&latest)
 		})
 	})
 }
 
 // EachShaderData implements capture.Store.
 func (d *directory) EachShaderData(each func(*capture.ShaderData)) error {
-	return d.eachFile(d.shaderDataFiles, func(engine int, s *jsonscan.Scanner) {
+	return d.eachFile(d.shaderDataFiles, func(engine int, s *jsonFile) {
 		const time, value, cu, simd, slot, flags, columnCount = 0, 1, 2, 3, 4, 5, 6
 		var latest capture.ShaderData
-		member(s, "records", func() {
-			eachRow(s, columnCount, func(r []int64) {
-				unit := event.Unit{Engine: engine, CU: int(r[cu]), SIMD: int(r[simd]), Slot: int(r[slot])}
-				latest = capture.ShaderData{Unit: unit, Time: r[time], Value: r[value], Flags: r[flags]}
-				each(&latest)
-			})
+		recordsIn(s, "records", columnCount, func(r []int64) {
+			unit := event.Unit{Engine: engine, CU: int(r[cu]), SIMD: int(r[simd]), Slot: int(r[slot])}
+			latest = capture.ShaderData{Unit: unit, Time: r[time], Value: r[value], Flags: r[flags]}
+			each(&latest)
 		})
 	})
 }
 
-func (d *directory) eachFile(files []engineFile, parse func(engine int, s *jsonscan.Scanner)) error {
+func (d *directory) eachFile(files []engineFile, parse func(engine int, s *jsonFile)) error {
 	for _, f := range files {
-		if err := d.read(f.name, func(s *jsonscan.Scanner) { parse(f.engine, s) }); err != nil {
+		if err := d.read(f.name, func(s *jsonFile) { parse(f.engine, s) }); err != nil {
 			return err
 		}
 	}
@@ -132,7 +137,7 @@ func (d *directory) EachOtherSIMD(each func(*capture.OtherSIMD)) error {
 	for _, f := range d.otherSIMDFiles {
 		o := capture.OtherSIMD{Engine: f.engine}
 		at := map[string]int{"time": 0, "duration": 1, "category": 2}
-		err := d.read(f.name, func(s *jsonscan.Scanner) {
+		err := d.read(f.name, func(s *jsonFile) {
 			for ok := s.Object(); ok; ok = s.NextKey() {
 				switch string(s.Key()) {
 				case "wgp":
@@ -151,12 +156,10 @@ func (d *directory) EachOtherSIMD(each func(*capture.OtherSIMD)) error {
 			return err
 		}
 		time, duration, class := at["time"], at["duration"], at["category"]
-		err = d.read(f.name, func(s *jsonscan.Scanner) {
-			member(s, "instructions", func() {
-				eachRow(s, max(time, duration, class)+1, func(r []int64) {
-					o.Time, o.Duration, o.Class = r[time], r[duration], capture.Class(r[class])
-					each(&o)
-				})
+		err = d.read(f.name, func(s *jsonFile) {
+			recordsIn(s, "instructions", max(time, duration, class)+1, func(r []int64) {
+				o.Time, o.Duration, o.Class = r[time], r[duration], capture.Class(r[class])
+				each(&o)
 			})
 		})
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,6 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
-	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 )
 
 // ManifestName is the file that lists the others.
@@ -39,30 +39,41 @@ func (d *directory) readTables() error {
 	return cmp.Or(
 		readCode("code.json", d.parseCode),
 		d.readOptional("realtime.json", d.parseRealtime),
-		d.readOptional("snapshots.json", func(s *jsonscan.Scanner) { d.parseSnapshots(s, nil) }),
+		d.readOptional("snapshots.json", func(s *jsonFile) { d.parseSnapshots(s, nil) }),
 	)
 }
 
 // findFiles notes the files that the manifest does not list: those of counters and, if
-// it was salvaged and its list may be cut, those of waves.
+// it was salvaged and its list may be cut, those of waves. Other files of records that
+// it does not list are lost.
 func (d *directory) findFiles(entries []fs.DirEntry) {
 	isCut := len(d.reported) > 0
 	listed := map[string]bool{}
 	for _, w := range d.waves {
-		listed[w.File] = true
+		listed[filepath.Clean(w.File)] = true
+	}
+	for _, f := range slices.Concat(d.otherSIMDFiles, d.shaderDataFiles) {
+		listed[filepath.Clean(f.name)] = true
 	}
 	for _, entry := range entries {
 		name := entry.Name()
 		d.rec.Input.Files = append(d.rec.Input.Files, filepath.Join(d.root.Name(), name))
 		if engine, ok := parseCounterName(name); ok {
 			d.counterFiles = append(d.counterFiles, engineFile{engine: engine, name: name})
-		} else if isCut && !listed[name] {
-			if unit, ok := parseWaveName(name); ok {
-				d.waves = append(d.waves, capture.WaveRef{Unit: unit, File: name})
-			}
+		}
+		if listed[name] {
+			continue
+		}
+		switch unit, isWave := parseWaveName(name); {
+		case isWave && isCut:
+			d.waves = append(d.waves, capture.WaveRef{Unit: unit, File: name})
+		case isWave || recordFileName.MatchString(name):
+			d.rec.Input.Lose("files of records that "+ManifestName+" does not list", 1)
 		}
 	}
 }
+
+var recordFileName = regexp.MustCompile(`^(other_simd_se|shaderdata_)\d+_\d+\.json$`)
 
 func parseCounterName(name string) (engine int, ok bool) {
 	_, err := fmt.Sscanf(name+"$", "se%d_perfcounter.json$", &engine)
@@ -75,10 +86,10 @@ func parseWaveName(name string) (unit event.Unit, ok bool) {
 	return unit, err == nil
 }
 
-func (d *directory) parseManifest(s *jsonscan.Scanner) {
+func (d *directory) parseManifest(s *jsonFile) {
 	t := d.tables
 	for ok := s.Object(); ok; ok = s.NextKey() {
-		switch string(s.Key()) {
+		switch key := string(s.Key()); key {
 		case "gfxip":
 			t.Generation = int(s.Int())
 		case "gfxv":
@@ -98,7 +109,11 @@ func (d *directory) parseManifest(s *jsonscan.Scanner) {
 		case "shaderdata_filenames":
 			d.shaderDataFiles = parseEngineFiles(s)
 		default:
-			s.Skip()
+			if strings.HasSuffix(key, "_filenames") {
+				s.lose("files of an unknown kind that "+ManifestName+" lists", skipRows(s))
+			} else {
+				s.Skip()
+			}
 		}
 	}
 	if t.Generation == 0 && t.Family == capture.Navi {
@@ -108,23 +123,23 @@ func (d *directory) parseManifest(s *jsonscan.Scanner) {
 	t.Family = cmp.Or(t.Family, capture.Family(t.Generation))
 }
 
-func (d *directory) parseWaveList(s *jsonscan.Scanner) {
+func (d *directory) parseWaveList(s *jsonFile) {
 	numberedKeys(s, func(engine int) {
 		numberedKeys(s, func(simd int) {
 			numberedKeys(s, func(slot int) {
-				numberedKeys(s, func(int) {
+				for ok := s.Object(); ok; ok = s.NextKey() { // the key only counts the slot's waves
 					w := capture.WaveRef{Unit: event.Unit{Engine: engine, CU: event.NoUnit, SIMD: simd, Slot: slot}}
 					w.File, w.Begin, w.End = parseFileEntry(s)
 					if s.Err() == nil {
 						d.waves = append(d.waves, w)
 					}
-				})
+				}
 			})
 		})
 	})
 }
 
-func parseFileEntry(s *jsonscan.Scanner) (name string, begin, end int64) {
+func parseFileEntry(s *jsonFile) (name string, begin, end int64) {
 	columns(s, func(column int) bool {
 		switch column {
 		case 0:
@@ -139,7 +154,7 @@ func parseFileEntry(s *jsonscan.Scanner) (name string, begin, end int64) {
 	return name, begin, end
 }
 
-func parseEngineFiles(s *jsonscan.Scanner) (files []engineFile) {
+func parseEngineFiles(s *jsonFile) (files []engineFile) {
 	numberedKeys(s, func(engine int) {
 		for ok := s.Array(); ok; ok = s.NextItem() {
 			if name, _, _ := parseFileEntry(s); s.Err() == nil {
@@ -151,7 +166,7 @@ func parseEngineFiles(s *jsonscan.Scanner) (files []engineFile) {
 	return files
 }
 
-func (d *directory) parseCode(s *jsonscan.Scanner) {
+func (d *directory) parseCode(s *jsonFile) {
 	for ok := s.Object(); ok; ok = s.NextKey() {
 		switch string(s.Key()) {
 		case "code":
@@ -162,7 +177,9 @@ func (d *directory) parseCode(s *jsonscan.Scanner) {
 			}
 		case "sqtt_funcmap":
 			for ok := s.Array(); ok; ok = s.NextItem() {
-				d.tables.Markers = append(d.tables.Markers, parseMarker(s))
+				if marker := parseMarker(s); s.Err() == nil {
+					d.tables.Markers = append(d.tables.Markers, marker)
+				}
 			}
 		default:
 			s.Skip()
@@ -171,7 +188,7 @@ func (d *directory) parseCode(s *jsonscan.Scanner) {
 }
 
 // parseCodeRow passes over the totals of cycles, which follow from the waves.
-func (d *directory) parseCodeRow(s *jsonscan.Scanner) (row event.CodeRow) {
+func (d *directory) parseCodeRow(s *jsonFile) (row event.CodeRow) {
 	columns(s, func(column int) bool {
 		switch column {
 		case 0:
@@ -199,7 +216,7 @@ func (d *directory) parseCodeRow(s *jsonscan.Scanner) (row event.CodeRow) {
 	return row
 }
 
-func parseMarker(s *jsonscan.Scanner) (m event.Marker) {
+func parseMarker(s *jsonFile) (m event.Marker) {
 	numbers, texts := []*int64{&m.CodeObject, &m.ID}, []*string{&m.Kind, &m.Name, &m.Source}
 	columns(s, func(column int) bool {
 		switch {
@@ -215,7 +232,7 @@ func parseMarker(s *jsonscan.Scanner) (m event.Marker) {
 	return m
 }
 
-func (d *directory) parseRealtime(s *jsonscan.Scanner) {
+func (d *directory) parseRealtime(s *jsonFile) {
 	for ok := s.Object(); ok; ok = s.NextKey() {
 		key := string(s.Key())
 		if engine, err := strconv.Atoi(strings.TrimPrefix(key, "SE")); err == nil {
@@ -223,13 +240,13 @@ func (d *directory) parseRealtime(s *jsonscan.Scanner) {
 		} else if key == "metadata" {
 			member(s, "frequency", func() { d.tables.Frequency = s.Int() })
 		} else {
-			s.Skip()
+			s.lose("clock readings under a key that is no shader engine", skipRows(s))
 		}
 	}
 }
 
 // parseSnapshots walks a tree of path components whose leaves name files.
-func (d *directory) parseSnapshots(s *jsonscan.Scanner, path []string) {
+func (d *directory) parseSnapshots(s *jsonFile, path []string) {
 	for ok := s.Object(); ok; ok = s.NextKey() {
 		path := append(slices.Clip(path), string(s.Key()))
 		if s.Peek() == '{' {
@@ -240,6 +257,7 @@ func (d *directory) parseSnapshots(s *jsonscan.Scanner, path []string) {
 		name := s.String()
 		switch info, err := d.root.Stat(name); {
 		case errors.Is(err, fs.ErrNotExist): // rocprofv3 lists the sources that it could not copy too
+			d.rec.Input.Skip("source snapshots that are listed and absent", 1)
 		case err != nil || !info.Mode().IsRegular():
 			d.rec.Input.Warn("the source snapshot %q is not a file within the directory, and is left out", name)
 		default:

@@ -7,7 +7,6 @@ import (
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
-	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 )
 
 // LoadWave implements capture.Store.
@@ -19,7 +18,7 @@ func (d *directory) LoadWave(ref *capture.WaveRef, w *capture.Wave) error {
 	if d.loadCompactWave(f, w) {
 		return nil
 	}
-	return scanFile(f, func(s *jsonscan.Scanner) { parseWaveFile(s, w) })
+	return d.scanFile(ref.File, f, func(s *jsonFile) { parseWaveFile(s, w) })
 }
 
 // loadCompactWave tries the fast parser, which needs the whole text in memory. If it
@@ -45,12 +44,8 @@ func (d *directory) loadCompactWave(f *input.File, w *capture.Wave) bool {
 	return err == nil && size < largest && parseCompactWave(text.Bytes(), w)
 }
 
-func parseWaveFile(s *jsonscan.Scanner, w *capture.Wave) {
-	found := false
-	member(s, "wave", func() {
-		found = true
-		parseWave(s, w)
-	})
+func parseWaveFile(s *jsonFile, w *capture.Wave) {
+	found := member(s, "wave", func() { parseWave(s, w) })
 	if !found {
 		s.Stop(fault.Broken("the file holds no wave"))
 	}
@@ -68,7 +63,7 @@ func instructionOf(row []int64) capture.Instruction {
 
 func stateOf(row []int64) capture.State { return capture.State{State: row[0], Cycles: row[1]} }
 
-func parseWave(s *jsonscan.Scanner, w *capture.Wave) {
+func parseWave(s *jsonFile, w *capture.Wave) {
 	integerOr := func(old int64) int64 {
 		if v := s.Int(); s.Err() == nil {
 			return v
@@ -98,7 +93,7 @@ func parseWave(s *jsonscan.Scanner, w *capture.Wave) {
 	}
 }
 
-func parseWaits(s *jsonscan.Scanner, w *capture.Wave) {
+func parseWaits(s *jsonFile, w *capture.Wave) {
 	for ok := s.Array(); ok; ok = s.NextItem() {
 		var wait int64
 		columns(s, func(column int) bool {
