@@ -72,6 +72,7 @@ func TestSalvageResumes(t *testing.T) {
 		{name: "tags", parts: [][]byte{a, bytes.Repeat([]byte{packetTag}, 999), b}, want: both},
 		{name: "a length beyond the end", parts: [][]byte{a, {packetTag, 0xff, 0x7f}, b}, want: both},
 		{name: "a malformed event", parts: [][]byte{a, eventPacket(1, wire.Instant, []byte{0x22, 9}), b}, want: both},
+		{name: "a malformed event and NULs", parts: [][]byte{a, eventPacket(1, wire.Instant, []byte{0x22, 9}), nuls, b}, want: both},
 		{name: "NULs from within a name", parts: [][]byte{a, bytes.TrimSuffix(eventPacket(30, wire.Instant, nested(wire.Name, []byte("tea"))), []byte("ea")), nuls, b}, want: both},
 		{name: "within compressed packets", parts: [][]byte{inZstd(a, nuls, b)}, want: both},
 		{name: "at the end of compressed packets", parts: [][]byte{inZstd(a, nuls), inZstd(b)}, want: both},

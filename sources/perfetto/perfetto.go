@@ -19,7 +19,7 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
 
-// readTrace emits the events of a trace.
+// readTrace emits the events of a trace. It reads twice if slices have lost their ends: see [orphans].
 func readTrace(f *input.File, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{
 		Path: f.Name, Format: "Perfetto trace", Clock: event.BootClock, EmptyHint: "it has no track events, which are all that can be converted",

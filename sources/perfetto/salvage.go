@@ -38,7 +38,7 @@ func (s *splitter) skipDamage() bool {
 // damage sums up the stretches of a trace that salvage has skipped.
 type damage struct {
 	stretches, bytes int64
-	firstOffset      int64
+	firstOffset, end int64
 }
 
 // skipped notes a damaged stretch. It may have held packets of any sequence.
@@ -46,8 +46,11 @@ func (r *reader) skipped(offset, length int64) {
 	if r.damage.stretches == 0 {
 		r.damage.firstOffset = offset
 	}
-	r.damage.stretches++
+	if r.damage.stretches == 0 || offset != r.damage.end {
+		r.damage.stretches++
+	}
 	r.damage.bytes += length
+	r.damage.end = offset + length
 	r.dropBegun()
 }
 
