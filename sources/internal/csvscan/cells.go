@@ -47,6 +47,7 @@ func (r *Row) formattedInt(word []byte) int64 {
 	}
 	if bytes.Contains(bytes.ToLower(word), []byte("e+")) {
 		// This is no fault.Broken: the rows before it may have been rounded as well.
+		r.faultyRows = 0
 		r.err = fmt.Errorf("line %d has the number %s, which a spreadsheet has rounded; convert the file that %s wrote", r.line, word, r.writer)
 		return Absent
 	}

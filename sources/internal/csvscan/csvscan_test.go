@@ -17,7 +17,7 @@ import (
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
 
-var testDialect = &Dialect{Writer: "kettle", HeaderWithin: 3, IsHeader: func(h *Header) bool { return h.Has("name", "start_time") }}
+var testDialect = &Dialect{Writer: "kettle", HeaderWithin: 3, FreeText: []string{"name"}, IsHeader: func(h *Header) bool { return h.Has("name", "start_time") }}
 
 // A testRow is a row of the columns Name and Start Time.
 type testRow struct {
@@ -95,6 +95,28 @@ var rowCases = []struct {
 		name: "a quote that closes too late", text: header + "\"a" + strings.Repeat("\n", maxRecordLines+2) + "b\",1\n",
 		err: "line 2 has a quote that never closes, as if the file is cut short",
 	},
+	{name: "a separator between quotes", text: header + `"pair ("x","y")",1` + "\n" + `"a",b",2`, rows: []testRow{{`pair ("x","y")`, 1}, {`a",b`, 2}}},
+	{name: "blank lines in a cell", text: header + "\"a\n\n\nb\",1\n", rows: []testRow{{"a\n\n\nb", 1}}},
+	{
+		name: "inner lines that seem to close the cell", text: header + "\"say \"hi\"\nx\",y,z\nend\",1\n\"b\",2\n",
+		rows: []testRow{{"say \"hi\"\nx\",y,z\nend", 1}, {"b", 2}},
+	},
+	{
+		name: "many lines with quotes", text: header + `"` + strings.Repeat("a \"b\" c\n", 2*maxTries) + "\",1\n",
+		rows: []testRow{{strings.Repeat("a \"b\" c\n", 2*maxTries), 1}},
+	},
+	{
+		name: "a short row does not swallow the next", text: header + "\"a\"\n\"b\",2\n",
+		err: "line 2 has 1 cell where the header has 2; is the file cut short or edited?",
+	},
+	{
+		name: "an open quote does not swallow the next row", text: header + "\"a\n\"b\",2\n",
+		err: "line 2 has a quote that never closes, as if the file is cut short",
+	},
+	{name: "NULs in a name", text: header + "a,1\n\"b\x00\x00c\",2\n", rows: []testRow{{"a", 1}}, err: "line 3 " + nulFault},
+	{name: "NULs at the end", text: header + "a,1\n\x00\x00", rows: []testRow{{"a", 1}}, err: "line 3 " + nulFault},
+	{name: "NULs above the header", text: "\x00\x00\n" + header + "a,1\n", err: "line 1 " + nulFault},
+	{name: "cut at the header", text: strings.TrimSpace(header), err: "line 1 is the header and has no end, as if the file is cut short"},
 	{name: "a header that comes too late", text: "\n\n\n" + header + "a,1\n"},
 }
 
@@ -124,15 +146,35 @@ func TestRowsDependOnNeitherChunksNorThreads(t *testing.T) {
 	}
 }
 
+func TestSalvageResumesAtTheNextRecord(t *testing.T) {
+	const text = header + "\"a\",1\n\"short\"\n\"b\",2\n\"c\",soon\n\"open\n\"d\",3\n\"e\x00\x00\",9\n\"f\",\"g\",4\nh,5,6\n\"i\nj\",7\n\"cut"
+	for _, size := range []int{1, 3, 8, 21, chunkSize} {
+		for _, read := range []func(*Table) ([]testRow, error){readOneByOne, readInChunks} {
+			table := open(strings.NewReader(text), testDialect, len(header), size)
+			table.Salvage()
+			rows, err := read(table)
+			require.NoError(t, err)
+			assert.Equal(t, []testRow{{"a", 1}, {"b", 2}, {"d", 3}, {`f","g`, 4}, {"i\nj", 7}}, rows)
+			assert.Equal(t, Damage{Repaired: 1, Dropped: 6, FirstFault: fault.Broken("line 3 " + table.widthFault(1))}, table.Damage())
+		}
+	}
+}
+
 func FuzzChunksGiveTheSameRows(f *testing.F) {
 	for _, c := range rowCases {
 		f.Add(strings.TrimPrefix(c.text, header), uint8(3))
 	}
 	f.Fuzz(func(t *testing.T, body string, size uint8) {
-		want, wantErr := readOneByOne(Open(strings.NewReader(header+body), testDialect))
-		got, err := readInChunks(open(strings.NewReader(header+body), testDialect, len(header), int(size)+1))
+		whole, chunked := Open(strings.NewReader(header+body), testDialect), open(strings.NewReader(header+body), testDialect, len(header), int(size)+1)
+		if size%2 == 0 {
+			whole.Salvage()
+			chunked.Salvage()
+		}
+		want, wantErr := readOneByOne(whole)
+		got, err := readInChunks(chunked)
 		require.Equal(t, want, got)
 		require.Equal(t, wantErr, err)
+		require.Equal(t, whole.Damage(), chunked.Damage())
 	})
 }
 

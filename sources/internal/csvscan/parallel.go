@@ -11,7 +11,7 @@ import (
 // row's cells.
 //
 // use gets the values in the order of the file, a batch at a time, up to the row
-// before the first fault. They are valid during the call. Its error ends the reading.
+// before a fault that ends the reading. They are valid during the call. Its error ends the reading.
 func ReadRows[T any](t *Table, parse func(*Row, *T), use func([]T) error) error {
 	// The chunk with the header is often the whole file, and then needs no goroutines.
 	if err := use(parseRows(&t.Row, parse, nil)); err != nil {
@@ -20,7 +20,7 @@ func ReadRows[T any](t *Table, parse func(*Row, *T), use func([]T) error) error 
 	if t.err != nil || t.end != nil {
 		return t.err
 	}
-	reader := rowReader[T]{header: t.Header, parse: parse, use: use, open: t.open}
+	reader := rowReader[T]{header: t.Header, parse: parse, use: use, open: t.open, damage: &t.damage}
 	jobs := parallel.NewOrdered(reader.work, reader.finish)
 	defer jobs.Close()
 	for more := true; more; {
@@ -52,6 +52,7 @@ type rowReader[T any] struct {
 	parse  func(*Row, *T)
 	use    func([]T) error
 	open   openRecord // at the end of the chunks that are finished
+	damage *Damage
 }
 
 func (r *rowReader[T]) work(job *chunkJob[T]) { r.parseChunk(job, openRecord{}) }
@@ -61,6 +62,7 @@ func (r *rowReader[T]) finish(job *chunkJob[T]) error {
 		r.parseChunk(job, r.open)
 	}
 	r.open.copyFrom(job.row.open)
+	r.damage.add(job.row.damage)
 	if err := r.use(job.values); err != nil {
 		return err
 	}
@@ -68,27 +70,21 @@ func (r *rowReader[T]) finish(job *chunkJob[T]) error {
 }
 
 func (r *rowReader[T]) parseChunk(job *chunkJob[T], open openRecord) {
-	job.row.Header, job.row.err = r.header, nil
+	job.row.Header, job.row.damage = r.header, Damage{}
+	job.row.err, job.row.faultyRows = nil, 0
 	job.row.open.copyFrom(open)
 	job.row.begin(job.chunk)
 	job.values = parseRows(&job.row, r.parse, job.values[:0])
 }
 
-func (o *openRecord) copyFrom(other openRecord) {
-	o.text, o.firstLine = o.text[:0], other.firstLine
-	if other.firstLine != 0 {
-		o.text = append(o.text, other.text...)
-	}
-}
-
-// parseRows appends the values of the rest of a chunk, up to its first fault.
+// parseRows appends the values of the rest of a chunk, up to a fault that ends the reading.
 func parseRows[T any](row *Row, parse func(*Row, *T), values []T) []T {
 	for row.nextRow() {
 		var zero T
 		values = append(values, zero)
 		parse(row, &values[len(values)-1])
 		if row.err != nil {
-			return values[:len(values)-1]
+			values = values[:len(values)-1]
 		}
 	}
 	return values

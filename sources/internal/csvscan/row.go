@@ -11,18 +11,21 @@ import (
 	"github.com/traceconvert/trace-convert/internal/human"
 )
 
-// maxRecordLines is the number of line breaks that one record may hold.
-const maxRecordLines = 1000
-
 // A Row is the record that is being read. The first fault, in the file or in a cell
-// that is asked for, ends the reading and is kept for [Row.Err].
+// that is asked for, ends the reading and is kept for [Row.Err], unless the table is
+// being salvaged.
 type Row struct {
 	*Header
 	cells []cell
 	err   error
+	// faultyRows is the number of rows that err spoils, or 0 if it ends the file.
+	faultyRows int64
+	isRepaired bool
+	damage     Damage
 
 	unread   []byte // the rest of the chunk
 	end      error  // as in chunk
+	hasNULs  bool   // somewhere in the chunk
 	line     int64  // the number of the last line read
 	hasBreak bool   // that line ends in a line break
 
@@ -32,36 +35,71 @@ type Row struct {
 	copiedEnd int // its length before this record
 }
 
-// An openRecord is the lines so far of a record whose last quote is not yet closed.
-type openRecord struct {
-	text      []byte
-	firstLine int64 // 0 if no record is open
+// Damage counts the rows that were not well formed.
+type Damage struct {
+	// Repaired rows had quotes in their free text that seemed to end it.
+	Repaired int64
+	// Dropped rows were passed over in salvaging. FirstFault is that of the first.
+	Dropped    int64
+	FirstFault error
+}
+
+func (d *Damage) add(later Damage) {
+	d.Repaired += later.Repaired
+	d.Dropped += later.Dropped
+	if d.FirstFault == nil {
+		d.FirstFault = later.FirstFault
+	}
 }
 
 // Err returns the first fault. Those that leave the earlier rows sound are a [fault.Broken].
 func (r *Row) Err() error { return r.err }
 
 // Fail notes a fault of the current row. The text continues "line 12 ".
-func (r *Row) Fail(format string, args ...any) { r.failAt(r.line, fmt.Sprintf(format, args...)) }
+func (r *Row) Fail(format string, args ...any) { r.failAt(r.line, 1, fmt.Sprintf(format, args...)) }
 
-func (r *Row) failAt(line int64, what string) {
+func (r *Row) failAt(line, rows int64, what string) {
 	if r.err == nil {
-		r.err = fault.Brokenf("line %d %s", line, what)
+		r.err, r.faultyRows = fault.Brokenf("line %d %s", line, what), rows
 	}
+}
+
+// canContinue reports whether there is no fault. In salvaging, it first counts and
+// clears one that spoils only some rows.
+func (r *Row) canContinue() bool {
+	if r.err != nil && r.salvage && r.faultyRows > 0 {
+		r.damage.add(Damage{Dropped: r.faultyRows, FirstFault: r.err})
+		r.err, r.faultyRows = nil, 0
+	}
+	return r.err == nil
 }
 
 func tooLong(line int64) error {
 	return fault.Brokenf("line %d is over %d MiB long", line, maxRecord>>20)
 }
 
+const nulFault = "has NUL bytes, as if a block of the file is lost"
+
+func (r *Row) widthFault(cells int) string {
+	return fmt.Sprintf("has %s where the header has %d; is the file cut short or edited?", human.Plural(int64(cells), "cell"), r.width)
+}
+
 // MayBeCut reports whether the file ends with this cell and no line break.
 func (r *Row) MayBeCut(column int) bool { return !r.hasBreak && column == r.width-1 }
+
+// LacksLastCell reports whether the file ends where this row's last cell should begin.
+func (r *Row) LacksLastCell() bool {
+	return !r.hasBreak && len(r.cells) == r.width && len(r.cells[r.width-1].text) == 0
+}
 
 // begin starts on a chunk. An open record stays open.
 func (r *Row) begin(c chunk) {
 	r.unread, r.line, r.end = c.text, c.linesBefore, c.end
+	r.hasNULs = bytes.IndexByte(c.text, 0) >= 0
 	r.copied, r.copiedEnd = r.copied[:0], 0
 }
+
+func (r *Row) holdsNUL(line []byte) bool { return r.hasNULs && bytes.IndexByte(line, 0) >= 0 }
 
 // nextLine returns the chunk's next line, without its break.
 func (r *Row) nextLine() (line []byte, ok bool) {
@@ -84,18 +122,17 @@ func (r *Row) nextLine() (line []byte, ok bool) {
 
 // nextRow moves to the chunk's next row, and reports whether there is one.
 func (r *Row) nextRow() bool {
-	for r.err == nil {
+	for r.canContinue() {
 		line, ok := r.nextLine()
 		if !ok {
 			r.finishFile()
 			return false
 		}
 		record, whole := r.addLine(line)
-		switch {
-		case !whole || string(record) == r.text || !slices.ContainsFunc(r.cells, cell.isFilled):
-		case len(r.cells) < r.width || slices.ContainsFunc(r.cells[r.width:], cell.isFilled):
-			r.Fail("has %s where the header has %d; is the file cut short or edited?", human.Plural(int64(len(r.cells)), "cell"), r.width)
-		default:
+		if whole && string(record) != r.text && slices.ContainsFunc(r.cells, cell.isFilled) {
+			if r.isRepaired {
+				r.damage.Repaired++
+			}
 			return true
 		}
 	}
@@ -106,34 +143,33 @@ func (r *Row) nextRow() bool {
 // makes a whole record it is split into cells.
 func (r *Row) addLine(line []byte) (record []byte, whole bool) {
 	r.copiedEnd = len(r.copied)
-	if r.open.firstLine == 0 {
-		if r.split(line) {
-			return line, true
+	if r.open.firstLine != 0 {
+		if !r.holdsNUL(line) && !r.startsNextRecord(line) {
+			return r.continueRecord(line)
 		}
-		r.open = openRecord{text: append(r.open.text[:0], line...), firstLine: r.line}
+		r.failOpenRecord()
+		if !r.canContinue() {
+			return nil, false
+		}
+	}
+	if r.holdsNUL(line) {
+		r.Fail(nulFault)
 		return nil, false
 	}
-	if len(line) > 0 {
-		r.open.text = append(r.open.text, '\n')
-		r.open.text = append(r.open.text, line...)
-	}
-	switch {
-	case len(r.open.text) > maxRecord:
-		r.err = tooLong(r.open.firstLine)
-	case r.split(r.open.text):
-		// The next open record will overwrite this one, so the cells must point to a copy.
-		r.copied = append(r.copied[:r.copiedEnd], r.open.text...)
-		record = r.copied[r.copiedEnd:]
-		r.copiedEnd, r.open.firstLine = len(r.copied), 0
-		return record, r.split(record)
-	case r.line > r.open.firstLine+maxRecordLines:
-		r.failUnclosed()
+	switch r.split(line) {
+	case wholeRecord:
+		return line, true
+	case unclosedQuote:
+		r.openRecordWith(line, 0)
+	case wrongWidth:
+		cells := len(r.cells)
+		if _, isQuoted := r.findFreeText(line); isQuoted { // what seems to close the text may be part of it
+			r.openRecordWith(line, cells)
+		} else {
+			r.Fail("%s", r.widthFault(cells))
+		}
 	}
 	return nil, false
-}
-
-func (r *Row) failUnclosed() {
-	r.failAt(r.open.firstLine, "has a quote that never closes, as if the file is cut short")
 }
 
 // finishFile notes what is wrong with the way that the file ends, if this is its last chunk.
@@ -143,6 +179,7 @@ func (r *Row) finishFile() {
 	case !errors.Is(r.end, io.EOF):
 		r.err = r.end
 	case r.open.firstLine != 0:
-		r.failUnclosed()
+		r.failOpenRecord()
+		r.canContinue()
 	}
 }

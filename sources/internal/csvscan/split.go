@@ -3,6 +3,7 @@ package csvscan
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 )
 
 // A cell is one value of a row, without its quotes.
@@ -24,17 +25,40 @@ const (
 	literalQuotes quoting = false // themselves
 )
 
-// split cuts a record into cells, and reports whether its last quote is closed.
-// Two quotes in a cell are one, unless the row only has the right width when they
-// are taken as they stand.
-func (r *Row) split(record []byte) (closed bool) {
-	if r.splitCells(record, doubledQuotes) && len(r.cells) >= r.width {
-		return true
+// A splitResult says whether some lines make a record.
+type splitResult uint8
+
+const (
+	wholeRecord splitResult = iota // or an empty row
+	unclosedQuote
+	wrongWidth
+)
+
+// split cuts a record into cells. Two quotes in a cell are one, unless the row only has
+// the right width when they are taken as they stand.
+func (r *Row) split(record []byte) splitResult {
+	r.isRepaired = false
+	if r.splitCells(record, doubledQuotes) && r.fitsHeader() {
+		return wholeRecord
 	}
 	if r.splitCells(record, literalQuotes) && len(r.cells) == r.width {
-		return true
+		return wholeRecord
 	}
-	return r.splitCells(record, doubledQuotes)
+	r.isRepaired = r.splitAroundFreeText(record)
+	switch {
+	case r.isRepaired:
+		return wholeRecord
+	case !r.splitCells(record, doubledQuotes):
+		return unclosedQuote
+	case slices.ContainsFunc(r.cells, cell.isFilled):
+		return wrongWidth
+	}
+	return wholeRecord
+}
+
+// fitsHeader reports whether there is a cell for each column, and any others are empty.
+func (r *Row) fitsHeader() bool {
+	return len(r.cells) >= r.width && !slices.ContainsFunc(r.cells[r.width:], cell.isFilled)
 }
 
 func (r *Row) splitCells(record []byte, quotes quoting) (closed bool) {

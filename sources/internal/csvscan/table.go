@@ -26,6 +26,9 @@ type Dialect struct {
 	Writer string
 	// HeaderWithin is the number of lines that are searched for the header.
 	HeaderWithin int64
+	// FreeText names the columns whose text may hold anything, quotes included. The first
+	// that a file has is its only one.
+	FreeText []string
 	// IsHeader reports whether a line with these column names is the header.
 	IsHeader func(*Header) bool
 }
@@ -35,7 +38,9 @@ type Dialect struct {
 type Header struct {
 	columns   map[string]int
 	width     int // up to the last column that has a name
+	freeText  int // the column, or Absent
 	separator byte
+	salvage   bool
 	text      string
 	writer    string
 }
@@ -70,10 +75,20 @@ func Open(r io.Reader, dialect *Dialect) *Table {
 
 func open(r io.Reader, dialect *Dialect, firstSize, size int) *Table {
 	t := &Table{chunks: newChunkReader(r, firstSize, size)}
+	var lineWithNUL int64
 	for t.line < dialect.HeaderWithin && t.err == nil {
 		line, ok := t.nextLine()
+		if t.holdsNUL(line) {
+			lineWithNUL = t.line
+		}
 		switch {
 		case ok && t.tryHeader(line, dialect):
+			if lineWithNUL > 0 {
+				t.failAt(lineWithNUL, 1, nulFault)
+			}
+			if !t.hasBreak {
+				t.failAt(t.line, 0, "is the header and has no end, as if the file is cut short")
+			}
 			return t
 		case !ok && t.end != nil:
 			t.finishFile()
@@ -103,11 +118,18 @@ func (t *Table) tryHeader(line []byte, dialect *Dialect) bool {
 			}
 		}
 		if dialect.IsHeader(t.Header) {
+			t.freeText = t.Column(dialect.FreeText...)
 			return true
 		}
 	}
 	return false
 }
+
+// Salvage makes the table drop a row that has a fault, and go on with the next.
+func (t *Table) Salvage() { t.salvage = true }
+
+// Damage returns what has been repaired and dropped so far.
+func (t *Table) Damage() Damage { return t.damage }
 
 // Next moves to the next row, and reports whether there is one. It passes over empty
 // rows and repeats of the header. The cells of earlier rows become invalid.
