@@ -15,7 +15,11 @@ type counterValue struct {
 
 // counterSums adds up one kernel's hardware counters over the units of the GPU,
 // as AMD's own tables do.
-type counterSums []counterSum
+type counterSums struct {
+	list []counterSum
+	// positions is kept only for a list that is too long to search.
+	positions map[event.StringID]int
+}
 
 type counterSum struct {
 	name  event.StringID
@@ -23,14 +27,36 @@ type counterSum struct {
 }
 
 func (c *counterSums) add(name event.StringID, value float64) {
-	for i := len(*c) - 1; i >= 0; i-- {
-		if (*c)[i].name == name {
-			(*c)[i].value += value
-			return
+	const longestSearch = 64
+	if i, found := c.find(name); found {
+		c.list[i].value += value
+		return
+	}
+	c.list = append(c.list, counterSum{name: name, value: value})
+	if len(c.list) > longestSearch {
+		if c.positions == nil {
+			c.positions = map[event.StringID]int{}
+		}
+		for i := len(c.positions); i < len(c.list); i++ {
+			c.positions[c.list[i].name] = i
 		}
 	}
-	*c = append(*c, counterSum{name: name, value: value})
 }
+
+func (c *counterSums) find(name event.StringID) (position int, found bool) {
+	if c.positions != nil {
+		position, found = c.positions[name]
+		return position, found
+	}
+	for i := len(c.list) - 1; i >= 0; i-- {
+		if c.list[i].name == name {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+func (c *counterSums) reset() { c.list, c.positions = c.list[:0], nil }
 
 // addArguments adds values that are stored as arguments.
 func (c *counterSums) addArguments(values event.Args) {
@@ -43,10 +69,10 @@ func (c *counterSums) addArguments(values event.Args) {
 
 // moveTo appends the sums as arguments, and starts anew.
 func (c *counterSums) moveTo(args event.Args) event.Args {
-	for _, sum := range *c {
+	for _, sum := range c.list {
 		args.Float(sum.name, sum.value)
 	}
-	*c = (*c)[:0]
+	c.reset()
 	return args
 }
 

@@ -26,14 +26,19 @@ func (s *csvSet) Name() string {
 // Read emits the events of the set's files.
 func (s *csvSet) Read(rec *event.Recorder) error {
 	rec.BeginInput(event.Input{Path: s.Name(), Format: "rocprofv3 CSV", Clock: event.BootClock, EmptyHint: emptyHint})
-	r := csvReader{set: s, rec: rec, agents: map[string]map[int64]agent{}, byGUID: map[string]*csvProcess{}}
+	r := csvReader{set: s, rec: rec, agents: map[string]agentList{}, byGUID: map[string]*csvProcesses{}, hasSamples: s.has(samplesCSV)}
 	defer r.close()
 	r.joinByCorrelation = slices.ContainsFunc(s.members, func(f csvFile) bool { return f.kind == kernelsCSV && !f.hasDispatchIDs })
 	for _, f := range s.members {
 		rec.Input.Files = append(rec.Input.Files, f.Name)
 		r.totalBytes += f.Size
 	}
-	for _, f := range s.members {
+	for i, f := range s.members {
+		if i > 0 && s.members[i-1].kind == agentsCSV && f.kind != agentsCSV {
+			if err := r.findAgentIndex(); err != nil {
+				return err
+			}
+		}
 		err := r.readFile(f)
 		if err := f.Broken(rec.Input, err); err != nil {
 			return fault.In(f.Name, err)
@@ -54,22 +59,17 @@ type csvReader struct {
 	rec *event.Recorder
 	// joinByCorrelation is for ROCm 6.2, whose kernel traces have no dispatch id.
 	joinByCorrelation bool
+	hasSamples        bool
 
 	file                  *input.Reader
 	doneBytes, totalBytes int64 // done counts the files before that one
 
 	// A set holds several processes if rocpd convert wrote it, and a Guid tells them apart.
-	agents    map[string]map[int64]agent
-	byGUID    map[string]*csvProcess
-	processes []*csvProcess
-	latest    *csvProcess // of the last row
-}
-
-type csvProcess struct {
-	*process
-	guid string
-	// dispatchAgents is kept for PC samples, which name only their dispatch.
-	dispatchAgents map[int64]int64
+	agents     map[string]agentList
+	agentIndex agentIndex
+	byGUID     map[string]*csvProcesses
+	processes  []*csvProcess
+	latest     csvOwnership // of the last row
 }
 
 func (r *csvReader) close() {
@@ -85,6 +85,26 @@ func (r *csvReader) readFile(f csvFile) (err error) {
 	}
 	defer r.file.Close()
 	t := csvscan.Open(r.file, csvDialect)
+	if f.Salvage {
+		t.Salvage()
+	}
+	err = r.readTable(t)
+	r.accountFor(t.Damage(), f.Name)
+	return err
+}
+
+func (r *csvReader) accountFor(damage csvscan.Damage, name string) {
+	in := r.rec.Input
+	for range damage.Repaired {
+		in.Flaw("rows with unescaped quotes in a name")
+	}
+	if damage.Dropped > 0 {
+		in.Warn("%s: %v; reading resumed at the next record", filepath.Base(name), damage.FirstFault)
+		in.Lose("damaged lines of CSV, of one record or more", damage.Dropped)
+	}
+}
+
+func (r *csvReader) readTable(t *csvscan.Table) error {
 	switch kind := kindOf(t.Header); kind {
 	case agentsCSV:
 		return r.readAgents(t)
@@ -106,63 +126,42 @@ func (r *csvReader) readFile(f csvFile) (err error) {
 	return t.Err()
 }
 
-// A csvOwner is the cells of a row that say whose it is.
-type csvOwner struct {
-	guid        []byte
-	pid, thread int64
-}
-
 // A csvRecord is a row of any kind of trace, parsed.
 type csvRecord[T any] struct {
+	kind   csvRowKind
 	owner  csvOwner
 	fields T
 }
 
 // readCSVRecords reads a table on all cores. parse must change nothing but its T, and
-// emit gets the rows in order, up to the first that has a fault.
+// emit gets the sound records in order.
 func readCSVRecords[T any](r *csvReader, t *csvscan.Table, parse func(*csvscan.Row, *T), emit func(*csvProcess, *T)) error {
 	guid, pid, thread := t.Column("guid"), t.Column("process_id"), t.Column("thread_id")
+	identity := findIdentityColumns(t)
 	parseRecord := func(row *csvscan.Row, record *csvRecord[T]) {
+		record.kind = identity.kindOfRow(row)
+		if record.kind != recordRow {
+			return
+		}
+		if row.LacksLastCell() {
+			row.Fail("ends before its last value, as if the file is cut short")
+		}
 		record.owner = csvOwner{guid: row.Word(guid), pid: row.Int(pid), thread: row.Int(thread)}
 		parse(row, &record.fields)
 	}
 	emitRecords := func(records []csvRecord[T]) error {
 		for i := range records {
-			emit(r.processOf(&records[i].owner), &records[i].fields)
+			switch record := &records[i]; record.kind {
+			case recordRow:
+				emit(r.processOf(&record.owner), &record.fields)
+			case totalRow:
+				r.rec.Input.Skip("rows of totals", 1)
+			case strayRow:
+				r.rec.Input.Lose("rows that lack a kind, a name or an owner", 1)
+			}
 		}
 		done, _ := r.file.Position()
 		return r.rec.Progress(r.doneBytes+done, r.totalBytes)
 	}
 	return csvscan.ReadRows(t, parseRecord, emitRecords)
-}
-
-func (r *csvReader) processOf(owner *csvOwner) *csvProcess {
-	if r.latest != nil && r.latest.guid == string(owner.guid) {
-		return r.latest
-	}
-	r.latest = r.byGUID[string(owner.guid)]
-	if r.latest == nil {
-		r.latest = r.addProcess(owner)
-	}
-	return r.latest
-}
-
-func (r *csvReader) addProcess(owner *csvOwner) *csvProcess {
-	pid := max(owner.thread, 0) // the main thread's id is the pid
-	switch {
-	case owner.pid > 0:
-		pid = owner.pid
-	case r.set.PID > 0:
-		pid = r.set.PID
-	}
-	p := &csvProcess{process: newProcess(r.set.Files[0].Env, r.rec, pid), guid: string(owner.guid)}
-	if agents := r.agents[p.guid]; agents != nil {
-		p.agents = agents
-	}
-	if r.set.has(samplesCSV) {
-		p.dispatchAgents = map[int64]int64{}
-	}
-	r.byGUID[p.guid] = p
-	r.processes = append(r.processes, p)
-	return p
 }

@@ -50,6 +50,7 @@ func kindOf(h *csvscan.Header) csvKind {
 var csvDialect = &csvscan.Dialect{
 	Writer:       "rocprofv3",
 	HeaderWithin: 20,
+	FreeText:     []string{"function", "kernel_name", "instruction_comment"},
 	IsHeader:     func(h *csvscan.Header) bool { return kindOf(h) != notCSV },
 }
 

@@ -217,7 +217,10 @@ func (r *csvReader) readSamples(t *csvscan.Table) error {
 		stallReason     = t.Column("stall_reason")
 	)
 	parse := func(row *csvscan.Row, s *csvSample) {
-		s.time = max(row.Int(time), 0)
+		s.time = row.Int(time)
+		if s.time == absent {
+			s.time = 0
+		}
 		s.dispatch = row.Int(dispatchID)
 		s.codeObject = absent
 		s.mask = uint64(row.Int(mask))

@@ -42,6 +42,7 @@ func readJSON(f *input.File, rec *event.Recorder) error {
 	if broken != nil && (!f.Salvage || !fault.IsBroken(broken)) {
 		return f.Broken(rec.Input, broken)
 	}
+	file.damage.Account(rec.Input)
 	records, threadTraces := 0, 0
 	for _, p := range file.processes {
 		if err := p.finish(); err != nil {
@@ -62,6 +63,7 @@ type jsonFile struct {
 	*input.File
 	rec       *event.Recorder
 	processes []*jsonProcess
+	damage    jsonscan.Damage
 	passes    int // over the file, so far
 }
 
@@ -90,11 +92,16 @@ func (f *jsonFile) readOnce() error {
 	}
 	defer r.Close()
 	s, n := jsonscan.New(r), 0
+	s.Repair(f.Salvage)
 	// Users join files by hand, into one array or one after the other.
 	for first := true; first || s.Peek() == '{'; first = false {
 		for ok := s.Object(); ok; ok = s.NextKey() {
-			if string(s.Key()) != rootKey {
-				s.Skip()
+			if key := string(s.Key()); key != rootKey {
+				if f.passes == 0 {
+					loseTimedRecords(s, r, f.rec, key)
+				} else {
+					s.Skip()
+				}
 				continue
 			}
 			for ok := s.Array(); ok; ok = s.NextItem() {
@@ -106,7 +113,9 @@ func (f *jsonFile) readOnce() error {
 			}
 		}
 	}
-	return s.End()
+	err = s.End()
+	f.damage.Merge(s.Damage())
+	return err
 }
 
 func (f *jsonFile) close() {
@@ -159,12 +168,16 @@ func (p *jsonProcess) read(s *jsonscan.Scanner, r *input.Reader) {
 	for ok := s.Object(); ok; ok = s.NextKey() {
 		name := string(s.Key())
 		sec, known := sections[name]
+		if !p.hasSeenAll && (!known || p.seen[name]) && name != "host_functions" { // that one is long, and has no times
+			loseTimedRecords(s, r, p.Recorder, name)
+			continue
+		}
 		if !known {
 			s.Skip()
 			continue
 		}
 		p.seen[name] = true
-		if !p.done[name] && p.haveRead(sec.needs...) {
+		if !p.done[name] && p.canRead(sec) {
 			p.done[name] = true
 			sec.read(p)
 			continue
@@ -197,6 +210,13 @@ func (p *jsonProcess) skipSection() (isEmpty bool) {
 		}
 	}
 	return isEmpty
+}
+
+// canRead reports whether all that a section refers to is known. Only the metadata says
+// whether the names of ranges are meant for kernels.
+func (p *jsonProcess) canRead(sec section) bool {
+	hasRecords := len(sec.needs) > 0
+	return p.haveRead(sec.needs...) && (!hasRecords || len(p.renames) == 0 || p.haveRead("metadata"))
 }
 
 // haveRead reports whether each of these sections has been read, or is not in the file.

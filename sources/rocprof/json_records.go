@@ -14,6 +14,10 @@ func (p *jsonProcess) readCallbacks() {
 			p.readRecords(p.addCounters)
 			continue
 		}
+		if p.s.Peek() != '[' {
+			loseTimedRecords(p.s, p.reader, p.Recorder, array)
+			continue
+		}
 		n := p.skipArray()
 		p.records += n
 		p.Input.Lose("records in the unknown array "+array, int64(n))
@@ -31,6 +35,8 @@ func (p *jsonProcess) readBuffers() {
 			p.readRecords(p.addMemoryAllocation)
 		case "scratch_memory":
 			p.readRecords(p.addScratchAllocation)
+		case "kfd":
+			p.readDriverEvents()
 		case hostTrapSamples, stochasticSamples:
 			p.readSamplesOrWait()
 		default:
@@ -92,7 +98,7 @@ func (p *jsonProcess) gatherArguments(arguments []jsonArgument, text textBuffer)
 }
 
 func (p *jsonProcess) gatherCounters(values []counterValue) {
-	p.sums = p.sums[:0]
+	p.sums.reset()
 	for _, v := range values {
 		name, listed := p.counterNames[v.counter]
 		if !listed {
@@ -128,7 +134,7 @@ func (p *jsonProcess) operationOf(r *jsonRecord) event.StringID {
 // dispatchOf completes a kernel's record with its names.
 func (p *jsonProcess) dispatchOf(r *jsonRecord) *dispatch {
 	r.symbol = p.symbolOf(p.symbols, r.kernel)
-	if r.external != 0 {
+	if r.external != 0 && !p.keepsKernelNames {
 		r.rename = p.renames.find(r.external)
 	}
 	return &r.dispatch

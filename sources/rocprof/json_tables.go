@@ -12,6 +12,8 @@ import (
 // operations change between releases, so the file's own names are used.
 type jsonTables struct {
 	kinds                 []recordKind
+	operationsByKind      map[event.StringID][]event.StringID
+	keepsKernelNames      bool // the file says that --kernel-rename was off
 	messages, renames     labels
 	instructions, sources []event.StringID
 	counterNames          map[int64]event.StringID
@@ -21,7 +23,12 @@ type jsonTables struct {
 }
 
 func newJSONTables() jsonTables {
-	return jsonTables{counterNames: map[int64]event.StringID{}, codeObjectAgents: map[int64]int64{}, symbols: map[int64]symbol{}}
+	return jsonTables{
+		operationsByKind: map[event.StringID][]event.StringID{},
+		counterNames:     map[int64]event.StringID{},
+		codeObjectAgents: map[int64]int64{},
+		symbols:          map[int64]symbol{},
+	}
 }
 
 // A recordKind is the names of one kind of record, and of its operations by number.
@@ -84,6 +91,7 @@ func (p *jsonProcess) readMetadata() {
 	p.members(map[string]func(){
 		"pid":     func() { p.Processes[p.id].PID = p.s.Int() },
 		"command": func() { p.items(func() { command = append(command, p.s.String()) }) },
+		"config":  func() { p.members(map[string]func(){"kernel_rename": func() { p.keepsKernelNames = !p.s.Bool() }}) },
 		"node":    func() { p.members(map[string]func(){"hostname": p.textInto(&host)}) },
 	})
 	p.describe(command, host)
@@ -100,6 +108,9 @@ func (p *jsonProcess) readAgents() {
 			"id": p.intInto(&id), "type": p.intInto(&agentType), "gpu_index": p.intInto(&number), "cu_count": p.intInto(&processors),
 			"product_name": p.textInto(&product), "name": p.textInto(&architecture),
 		})
+		if number < 0 {
+			number = gpus
+		}
 		a := agent{isGPU: agentType == gpuType, number: number, model: modelName(product, architecture), processors: processors}
 		p.agents[id] = a
 		if a.isGPU {
@@ -125,6 +136,7 @@ func (p *jsonProcess) readStrings() {
 				var k recordKind
 				p.members(map[string]func(){"kind": func() { k.name = p.InternBytes(p.s.Text()) }, "operations": p.namesInto(&k.operations)})
 				p.kinds = append(p.kinds, k)
+				p.operationsByKind[k.name] = k.operations
 			})
 		},
 		"marker_api":             p.labelsInto(&p.messages),

@@ -74,10 +74,16 @@ func (a *allocation) block() memoryBlock {
 // emitAllocations draws allocations and counts the bytes in use. A release states neither
 // its size nor its agent, so it is matched to its allocation in time order.
 func (p *process) emitAllocations() error {
+	const progressInterval = 1 << 14
 	live := map[memoryBlock]allocation{}
 	names := memo.New(func(o memoryOperation) event.StringID { return p.Intern(o.name()) })
-	for key := p.allocations.nextKey(); key != noKey; key = p.allocations.nextKey() {
-		a := *p.allocations.take(key)
+	for n := 1; p.allocations.nextKey() != noKey; n++ {
+		if n%progressInterval == 0 {
+			if err := p.Progress(0, 0); err != nil {
+				return err
+			}
+		}
+		a := *p.allocations.take(p.allocations.nextKey())
 		block := a.block()
 		earlier, isLive := live[block]
 		if isLive {
@@ -113,7 +119,7 @@ func (p *process) emitAllocation(a *allocation, name event.StringID) {
 
 // emitBytesInUse adds an allocation's bytes to its agent's counter, or takes them off.
 func (p *process) emitBytesInUse(a *allocation, time int64, sign float64) {
-	if a.bytes <= 0 || time == 0 {
+	if a.bytes <= 0 || time <= 0 || a.end <= 0 { // what was never added is not taken off
 		return
 	}
 	at := p.places.Get(a.agent)

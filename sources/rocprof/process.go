@@ -7,14 +7,12 @@
 package rocprof
 
 import (
-	"path"
-	"strings"
-
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
+	processname "github.com/traceconvert/trace-convert/sources/internal/process"
 )
 
 const emptyHint = "rocprofv3 leaves such a file for a helper process, or when no kind of tracing was asked for (add --runtime-trace). " +
@@ -65,17 +63,7 @@ func newProcess(env *input.Env, rec *event.Recorder, pid int64) *process {
 // describe names the process after its program. The rest of a command line can
 // hold secrets, and makes a poor title.
 func (p *process) describe(command []string, host string) {
-	var words []string
-	if len(command) > 0 {
-		words = append(words, path.Base(command[0]))
-	}
-	for _, arg := range command[len(words):] {
-		if strings.HasSuffix(arg, ".py") {
-			words = append(words, path.Base(arg))
-			break
-		}
-	}
-	p.Processes[p.id].Name = p.Intern(strings.Join(words, " "))
+	p.Processes[p.id].Name = p.Intern(processname.Name(command))
 	p.Processes[p.id].Host = p.Intern(host)
 }
 

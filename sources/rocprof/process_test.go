@@ -116,3 +116,18 @@ func TestReleasesMatchTheirAllocations(t *testing.T) {
 		})
 	}
 }
+
+func TestSumsOfManyCounters(t *testing.T) {
+	var sums counterSums
+	for _, counters := range []int{500, 3} {
+		var want []counterSum
+		for i := range 2 * counters {
+			sums.add(event.StringID(i%counters), float64(i))
+		}
+		for i := range counters {
+			want = append(want, counterSum{name: event.StringID(i), value: float64(2*i + counters)})
+		}
+		assert.Equal(t, want, sums.list)
+		sums.reset()
+	}
+}

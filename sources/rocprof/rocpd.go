@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
@@ -53,6 +54,9 @@ var (
 	errCompute  = errors.New("an analysis database of rocprof-compute, which holds metrics and no timeline; record one with rocprofv3 --runtime-trace")
 )
 
+var errMixedTables = errors.New("the rows of several databases have been copied into one set of tables, where their ids clash; " +
+	"convert the original files together, or join them with rocpd merge")
+
 // readRocpd emits the events of a rocpd database.
 func readRocpd(f *input.File, db *sqlite.DB, rec *event.Recorder) error {
 	rec.BeginInput(event.Input{Path: f.Name, Clock: event.BootClock, EmptyHint: emptyHint})
@@ -95,26 +99,36 @@ type rocpdSet struct {
 	symbols   map[int64]symbol
 	counters  map[int64]counterInfo
 	tracks    map[int64]trackRow
+	// renamesKernels is by process. Newer writers store the range around every kernel, asked or not.
+	renamesKernels map[int64]bool
+
+	gpus            int64
+	driverKinds     *memo.Memo[event.StringID, driverKind] // by category
+	counterRowNames *memo.Memo[counterRowKey, event.StringID]
 
 	storedTables
 	sums counterSums
 }
 
 func newRocpdSet(env *input.Env, rec *event.Recorder, suffix string) *rocpdSet {
-	return &rocpdSet{
-		Recorder:     rec,
-		env:          env,
-		suffix:       suffix,
-		strings:      map[int64]event.StringID{},
-		hosts:        map[int64]string{},
-		processes:    map[int64]*process{},
-		threads:      map[int64]int64{},
-		agents:       map[int64]agent{},
-		symbols:      map[int64]symbol{},
-		counters:     map[int64]counterInfo{},
-		tracks:       map[int64]trackRow{},
-		storedTables: newStoredTables(env.Budget),
+	s := &rocpdSet{
+		Recorder:       rec,
+		env:            env,
+		suffix:         suffix,
+		strings:        map[int64]event.StringID{},
+		hosts:          map[int64]string{},
+		processes:      map[int64]*process{},
+		threads:        map[int64]int64{},
+		agents:         map[int64]agent{},
+		symbols:        map[int64]symbol{},
+		counters:       map[int64]counterInfo{},
+		tracks:         map[int64]trackRow{},
+		renamesKernels: map[int64]bool{},
+		storedTables:   newStoredTables(env.Budget),
 	}
+	s.driverKinds = memo.New(func(category event.StringID) driverKind { return driverKindOf(s.Strings[category]) })
+	s.counterRowNames = memo.New(s.nameCounterRow)
+	return s
 }
 
 func (s *rocpdSet) close() {
@@ -129,12 +143,18 @@ func (s *rocpdSet) table(base string) string { return "rocpd_" + base + s.suffix
 func (s *rocpdSet) tables() []sqlite.Table { return slices.Concat(s.infoTables(), s.recordTables()) }
 
 func (s *rocpdSet) checkVersion(db *sqlite.DB) error {
-	version := "3"
+	version, guids := "3", map[string]bool{}
 	err := sqlite.Scan(db, s.table("metadata"), func(r *struct{ Tag, Value []byte }) {
 		if string(r.Tag) == "schema_version" {
 			version = string(r.Value)
 		}
+		if string(r.Tag) == "guid" {
+			guids[string(r.Value)] = true
+		}
 	})
+	if err == nil && len(guids) > 1 {
+		return errMixedTables
+	}
 	if major, _, _ := strings.Cut(version, "."); err == nil && major != "3" {
 		return fmt.Errorf("a rocpd database of schema version %s, and only version 3 can be read; "+
 			"use a newer trace-convert, or record with --output-format json", version)

@@ -13,6 +13,7 @@ type (
 	processRow struct {
 		ID, NID, PID int64
 		Command      []byte // never the environment, which is beside it
+		Extdata      []byte
 	}
 	threadRow struct {
 		ID, PID, TID int64
@@ -21,8 +22,8 @@ type (
 	agentRow struct {
 		ID          int64
 		Type, Name  []byte
-		TypeIndex   int64  `sql:"type_index"`
-		ProductName []byte `sql:"product_name"`
+		TypeIndex   sqlite.NullInt `sql:"type_index"`
+		ProductName []byte         `sql:"product_name"`
 	}
 	symbolRow struct {
 		ID           int64
@@ -37,7 +38,10 @@ type (
 		Agent       sqlite.NullInt `sql:"agent_id"`
 		Name, Units []byte
 	}
-	trackRow struct{ ID, PID, TID int64 }
+	trackRow struct {
+		ID, PID, TID int64
+		Name         int64 `sql:"name_id"`
+	}
 	namedRow struct {
 		ID   int64
 		Text []byte `sql:"string|hostname"`
@@ -46,9 +50,8 @@ type (
 
 // A counterInfo is what is kept of a counterRow.
 type counterInfo struct {
-	name          event.StringID // as a kernel's argument
-	nameWithUnits event.StringID // as a track
-	agent         int64
+	name, units event.StringID
+	agent       int64
 }
 
 // infoTables returns the tables that are kept in memory. Later ones refer to earlier ones.
@@ -69,6 +72,7 @@ func (s *rocpdSet) addProcess(r *processRow) {
 	p := s.process(r.ID)
 	p.describe(strings.Fields(string(r.Command)), s.hosts[r.NID])
 	s.Processes[p.id].PID = r.PID
+	s.renamesKernels[r.ID] = asksForRenaming(r.Extdata)
 }
 
 func (s *rocpdSet) addThread(r *threadRow) {
@@ -80,7 +84,11 @@ func (s *rocpdSet) addThread(r *threadRow) {
 }
 
 func (s *rocpdSet) addAgent(r *agentRow) {
-	s.agents[r.ID] = agent{isGPU: string(r.Type) == "GPU", number: r.TypeIndex, model: modelName(string(r.ProductName), string(r.Name))}
+	a := agent{isGPU: string(r.Type) == "GPU", number: r.TypeIndex.Or(s.gpus), model: modelName(string(r.ProductName), string(r.Name))}
+	s.agents[r.ID] = a
+	if a.isGPU {
+		s.gpus++
+	}
 }
 
 func (s *rocpdSet) addSymbol(r *symbolRow) {
@@ -93,10 +101,5 @@ func (s *rocpdSet) addSymbol(r *symbolRow) {
 }
 
 func (s *rocpdSet) addCounter(r *counterRow) {
-	name := s.InternBytes(r.Name)
-	c := counterInfo{name: name, nameWithUnits: name, agent: r.Agent.Or(absent)}
-	if len(r.Units) > 0 {
-		c.nameWithUnits = s.Intern(s.Strings[name] + " (" + string(r.Units) + ")")
-	}
-	s.counters[r.ID] = c
+	s.counters[r.ID] = counterInfo{name: s.InternBytes(r.Name), units: s.InternBytes(r.Units), agent: r.Agent.Or(absent)}
 }

@@ -12,7 +12,12 @@ type eventDetails struct {
 	eventInfo
 	listed    bool
 	arguments event.Args
-	values    []counterValue // those that no record has used yet
+	extdata   []byte // only for the driver's events
+
+	// These hold what has not been used yet.
+	samples  []sampleRow
+	values   []counterValue
+	streamed []storedValue
 }
 
 // join walks all tables in step, one event id at a time, and emits their records.
@@ -43,33 +48,55 @@ func (s *rocpdSet) join() error {
 
 func (s *rocpdSet) takeDetails(id int64, d *eventDetails) {
 	d.eventInfo, d.listed = eventInfo{}, false
-	d.arguments, d.values = d.arguments[:0], d.values[:0]
+	d.arguments, d.extdata = d.arguments[:0], d.extdata[:0]
+	d.samples, d.values, d.streamed = d.samples[:0], d.values[:0], d.streamed[:0]
 	for info := s.events.take(id); info != nil; info = s.events.take(id) {
 		d.eventInfo, d.listed = *info, true
+		d.extdata = append(d.extdata[:0], s.events.tail...)
 	}
 	for s.arguments.take(id) != nil {
 		d.arguments = append(d.arguments, s.arguments.tail...)
 	}
+	hasSamples := s.samples.nextKey() == id
 	for v := s.values.take(id); v != nil; v = s.values.take(id) {
-		d.values = append(d.values, *v)
+		if v.sample > 0 && hasSamples && d.driverKind == notFromDriver {
+			d.streamed = append(d.streamed, *v)
+			continue
+		}
+		if v.sample > 0 && !hasSamples {
+			s.Input.Flaw(valuesWithNoSample)
+		}
+		d.values = append(d.values, v.counterValue)
 	}
 }
 
-func (s *rocpdSet) emitRecords(id int64, d *eventDetails) {
-	isTelemetry := len(d.values) > 0
+// takeSamples emits the event's samples, unless they are the times of streamed values.
+func (s *rocpdSet) takeSamples(id int64, d *eventDetails) {
+	hasValues := len(d.values)+len(d.streamed) > 0 && d.driverKind == notFromDriver
 	for r := s.samples.take(id); r != nil; r = s.samples.take(id) {
-		// All values of one instant can share an event, with a sample for each.
-		if isTelemetry {
-			s.emitTelemetry(r, d)
+		if hasValues {
+			d.samples = append(d.samples, *r)
 		} else {
 			s.emitInstant(r, d)
 		}
 	}
+	if len(d.samples) > 0 && len(d.streamed) == 0 {
+		s.emitTelemetry(d)
+	}
+}
+
+func (s *rocpdSet) emitRecords(id int64, d *eventDetails) {
+	s.takeSamples(id, d)
+	agent := int64(absent)
 	for r := s.regions.take(id); r != nil; r = s.regions.take(id) {
 		s.emitRegion(r, d)
 	}
 	for r := s.kernels.take(id); r != nil; r = s.kernels.take(id) {
+		agent = r.Agent
 		s.emitKernel(r, d)
+	}
+	if len(d.streamed) > 0 {
+		s.emitStreamed(d, agent)
 	}
 	for r := s.copies.take(id); r != nil; r = s.copies.take(id) {
 		s.emitCopy(r, d)
@@ -100,6 +127,10 @@ func (s *rocpdSet) spanOf(times sqlite.Span, d *eventDetails) span {
 
 func (s *rocpdSet) emitRegion(r *regionRow, d *eventDetails) {
 	times := s.spanOf(r.Span, d)
+	if d.driverKind != notFromDriver {
+		s.emitFromDriver(s.process(r.PID), times, s.name(r.Name), d)
+		return
+	}
 	s.Args = append(s.Args, d.arguments...)
 	s.Args = s.moveCounters(s.Args, d)
 	s.process(r.PID).emitRegion(&region{span: times, thread: s.thread(r.TID), category: d.category, name: s.name(r.Name), message: d.message})
@@ -108,8 +139,13 @@ func (s *rocpdSet) emitRegion(r *regionRow, d *eventDetails) {
 func (s *rocpdSet) emitInstant(r *sampleRow, d *eventDetails) {
 	track := s.tracks[r.Track]
 	times := s.spanOf(sqlite.Instant(r.Timestamp), d)
+	name := cmp.Or(s.trackName(r), d.category) // the operation for OpenMP, and otherwise the category
+	if d.driverKind != notFromDriver {
+		s.emitFromDriver(s.processOf(track), times, name, d)
+		return
+	}
 	s.Args = append(s.Args, d.arguments...)
-	s.processOf(track).emitRegion(&region{span: times, thread: s.thread(track.TID), category: d.category, name: d.category, message: d.message})
+	s.processOf(track).emitRegion(&region{span: times, thread: s.thread(track.TID), category: d.category, name: name, message: d.message})
 }
 
 func (s *rocpdSet) emitKernel(r *kernelRow, d *eventDetails) {
@@ -118,7 +154,6 @@ func (s *rocpdSet) emitKernel(r *kernelRow, d *eventDetails) {
 		span:      s.spanOf(r.Span, d),
 		symbol:    p.symbolOf(s.symbols, r.Symbol),
 		graphNode: graphNode{graph: r.Graph, node: r.Node},
-		rename:    s.strings[r.Rename],
 		id:        r.Dispatch,
 		agent:     r.Agent,
 		queue:     r.Queue.Or(absent),
@@ -127,6 +162,9 @@ func (s *rocpdSet) emitKernel(r *kernelRow, d *eventDetails) {
 		workgroup: [3]int64{r.WorkgroupX, r.WorkgroupY, r.WorkgroupZ},
 		lds:       r.LDS,
 		scratch:   r.Scratch,
+	}
+	if r.Rename != 0 && s.renamesKernels[r.PID] {
+		kernel.rename = s.strings[r.Rename]
 	}
 	d.arguments = s.moveCounters(d.arguments, d)
 	p.emitDispatch(&kernel, d.arguments)
@@ -151,35 +189,7 @@ func (s *rocpdSet) emitGraphLaunch(r *graphLaunchRow, d *eventDetails) {
 	p.emit(s.spanOf(r.Span, d), event.Event{Kind: event.Other, Name: p.names.graphLaunch, Track: p.threads.Get(s.thread(r.TID))})
 }
 
-func (s *rocpdSet) counter(id int64) counterInfo {
-	c, listed := s.counters[id]
-	if !listed {
-		name := unlistedCounter(s.Recorder, id)
-		return counterInfo{name: name, nameWithUnits: name, agent: absent}
-	}
-	return c
-}
-
-// moveCounters uses up the event's values, and appends their sums as arguments.
-func (s *rocpdSet) moveCounters(args event.Args, d *eventDetails) event.Args {
-	for _, v := range d.values {
-		s.sums.add(s.counter(v.counter).name, v.value)
-	}
-	d.values = d.values[:0]
-	return s.sums.moveTo(args)
-}
-
-// emitTelemetry uses up the event's values as points of counters.
-func (s *rocpdSet) emitTelemetry(r *sampleRow, d *eventDetails) {
-	p := s.processOf(s.tracks[r.Track])
-	time := r.Timestamp.Or(0)
-	for _, v := range d.values {
-		c := s.counter(v.counter)
-		track := p.trackAt(p.places.Get(c.agent), event.CounterTrack, c.nameWithUnits)
-		p.emit(span{start: time, end: time}, event.Event{Kind: event.Counter, Name: c.nameWithUnits, Track: track, Value: v.value})
-	}
-	d.values = d.values[:0]
-}
+func (s *rocpdSet) trackName(r *sampleRow) event.StringID { return s.strings[s.tracks[r.Track].Name] }
 
 // processOf returns the process of a track, or the first if the track names none.
 func (s *rocpdSet) processOf(track trackRow) *process { return s.process(cmp.Or(track.PID, s.firstID)) }

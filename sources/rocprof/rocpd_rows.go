@@ -1,21 +1,19 @@
 package rocprof
 
 import (
-	"bytes"
 	"cmp"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/spill"
-	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
 
 // storedTables holds the large tables, by event id, until they can be joined. What one
 // event needs is spread over them, and none has an index.
 type storedTables struct {
-	events        *keyedRows[eventInfo]
-	arguments     *keyedRows[struct{}] // in the tail
-	values        *keyedRows[counterValue]
+	events        *keyedRows[eventInfo] // with a driver's extdata in the tail
+	arguments     *keyedRows[struct{}]  // in the tail
+	values        *keyedRows[storedValue]
 	regions       *keyedRows[regionRow]
 	samples       *keyedRows[sampleRow]
 	kernels       *keyedRows[kernelRow]
@@ -30,7 +28,7 @@ func newStoredTables(b *spill.Budget) storedTables {
 	return storedTables{
 		events:        newKeyedRows[eventInfo](b),
 		arguments:     newKeyedRows[struct{}](b),
-		values:        newKeyedRows[counterValue](b),
+		values:        newKeyedRows[storedValue](b),
 		regions:       newKeyedRows[regionRow](b),
 		samples:       newKeyedRows[sampleRow](b),
 		kernels:       newKeyedRows[kernelRow](b),
@@ -63,6 +61,7 @@ type eventRow struct {
 type eventInfo struct {
 	stack             int64
 	category, message event.StringID
+	driverKind        driverKind
 }
 
 type argumentRow struct {
@@ -85,6 +84,7 @@ type regionRow struct {
 
 // A sampleRow is a mark, a call that took no time, or the time of some telemetry.
 type sampleRow struct {
+	ID        int64
 	Timestamp sqlite.NullInt `sql:",required"`
 	Track     int64          `sql:"track_id"`
 	Event     int64          `sql:"event_id"`
@@ -93,6 +93,7 @@ type sampleRow struct {
 type counterValueRow struct {
 	Event   int64 `sql:"event_id"`
 	Counter int64 `sql:"pmc_id"`
+	Sample  int64 `sql:"sample_id"`
 	Value   float64
 }
 
@@ -167,27 +168,17 @@ func (s *rocpdSet) recordTables() []sqlite.Table {
 }
 
 func (s *rocpdSet) storeEvent(r *eventRow) {
-	s.events.add(r.ID, &eventInfo{stack: r.Stack, category: s.strings[r.Category], message: s.message(r.Extdata)}, nil)
+	info := eventInfo{stack: r.Stack, category: s.strings[r.Category], message: s.message(r.Extdata)}
+	info.driverKind = s.driverKinds.Get(info.category)
+	var extdata []byte
+	if info.driverKind != notFromDriver {
+		extdata = r.Extdata
+	}
+	s.events.add(r.ID, &info, extdata)
 }
 
 func (s *rocpdSet) storeCounterValue(r *counterValueRow) {
-	s.values.add(r.Event, &counterValue{counter: r.Counter, value: r.Value}, nil)
-}
-
-// message returns the user's text for a range, which older writers keep only in
-// the event's JSON.
-func (s *rocpdSet) message(extdata []byte) (text event.StringID) {
-	if len(extdata) <= len("{}") || !bytes.Contains(extdata, []byte(`"message"`)) {
-		return 0
-	}
-	json := jsonscan.Of(extdata)
-	for ok := json.Object(); ok; ok = json.NextKey() {
-		if string(json.Key()) == "message" {
-			return s.InternBytes(json.Text())
-		}
-		json.Skip()
-	}
-	return 0
+	s.values.add(r.Event, &storedValue{counterValue: counterValue{counter: r.Counter, value: r.Value}, sample: r.Sample}, nil)
 }
 
 func (s *rocpdSet) storeAllocation(r *allocationRow) {
