@@ -84,7 +84,7 @@ func TestAMDOpenMPInstantsAreNamedByTheirTracks(t *testing.T) {
 func TestAMDDriverEvents(t *testing.T) {
 	t.Parallel()
 	want := []string{
-		"GPU 0 Page faults 3000+1000 migration ROCPROFILER_KFD_PAGE_FAULT_READ_FAULT_MIGRATED | address=0x7f0000000000 | device=0",
+		"GPU 0 Page faults 3000+1000 migration ROCPROFILER_KFD_PAGE_FAULT_READ_FAULT_MIGRATED | address=0x7f0000001000 | device=0",
 		"GPU 0 Unified memory 0+2000 migration ROCPROFILER_KFD_PAGE_MIGRATE_PAGEFAULT_GPU | address=0x1000 | bytes=2097152 | device=0 | direction=HtoD" +
 			" | memory bandwidth (GB/s)=1048.576",
 	}
