@@ -24,7 +24,7 @@ func (r *reader) members() {
 			r.timeline.Offset = s.Int()
 		case "generator":
 			r.rows.ours = s.String() == dialect.Generator
-		case "schemaVersion", "displayTimeUnit":
+		case "schemaVersion", "displayTimeUnit", "traceName", "otherData", "INFO": // about the file, and not the run
 			s.Skip()
 		case "samples":
 			r.Input.Lose("stack samples outside the list of events", countRecords(s))
