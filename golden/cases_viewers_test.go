@@ -98,6 +98,7 @@ func TestOwnArrowsWinOverAReusedCorrelation(t *testing.T) {
 func TestALaunchThatSharesItsStart(t *testing.T) {
 	t.Parallel()
 	c := converted(t, chromeOf(t, `[
+		{"ph":"X","cat":"cuda_runtime","name":"cudaGetDevice","pid":9,"tid":9,"ts":1,"dur":0,"args":{"correlation":3}},
 		{"ph":"X","cat":"cuda_runtime","name":"cudaPeekAtLastError","pid":9,"tid":9,"ts":1,"dur":0,"args":{"correlation":4}},
 		{"ph":"X","cat":"cuda_runtime","name":"cudaLaunchKernel","pid":9,"tid":9,"ts":1,"dur":3,"args":{"correlation":5}},
 		{"ph":"s","cat":"ac2g","name":"ac2g","id":5,"pid":9,"tid":9,"ts":1},

@@ -36,6 +36,15 @@ func TestReusedCorrelationIDs(t *testing.T) {
 	}
 }
 
+func TestAPointChoosesAmongSlicesOfNoLength(t *testing.T) {
+	from := point(5, FlowStart)
+	from.correlation = 1
+	out, _ := rebuilt(t, plenty, []testPart{
+		whole("first", 5, 5, "correlation", "1"), whole("second", 5, 5, "correlation", "2"), from, whole("target", 8, 9).with(FlowFan),
+	})
+	require.Equal(t, []string{"first>target"}, out.arrows)
+}
+
 func TestProcessNames(t *testing.T) {
 	for _, c := range []struct {
 		name, want string

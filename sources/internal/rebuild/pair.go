@@ -151,8 +151,13 @@ func (p *pairing) takeOn(st *stack, s *openSlice) {
 }
 
 // endsBefore reports whether a part lies behind the slice. A point at its very end is still in it.
+// Whole slices of no length at one instant all stay, so that a point can choose among them.
 func (s *openSlice) endsBefore(p *Part) bool {
-	return s.End < p.Time || s.End == p.Time && !p.Shape.isPoint()
+	if s.End != p.Time {
+		return s.End < p.Time
+	}
+	isTie := s.Time == p.Time && p.Shape == Complete
+	return !p.Shape.isPoint() && !isTie
 }
 
 func (s *openSlice) attach(flows []Flow, time int64) {

@@ -17,6 +17,7 @@ type testPart struct {
 	shape          Shape
 	row            RowID
 	stack          uint64
+	correlation    uint64
 	name, category string
 	time, end      int64
 	args           []string // keys and values in turn, all as text
@@ -66,6 +67,7 @@ func rebuilt(t *testing.T, memory int64, parts []testPart) (*emitted, *event.Inp
 	defer timeline.Close()
 	for _, p := range parts {
 		part := Part{Shape: p.shape, Row: p.row, Stack: p.stack, Time: p.time, End: p.end, Name: rec.Intern(p.name), Category: rec.Intern(p.category)}
+		part.Correlation = p.correlation
 		for i := 0; i < len(p.args); i += 2 {
 			part.Args.Text(rec.Intern(p.args[i]), []byte(p.args[i+1]))
 		}
