@@ -109,7 +109,10 @@ func TestJSONOfAThreadTraceLosesNothingInSilence(t *testing.T) {
 		salvage bool
 		notice  string
 	}{
-		"a wave's key":     {},
+		"a wave's key": {},
+		"rocprofv2's lists": {files: files{
+			"filenames.json": `{` + waves + `, "se_filenames": ["se0_info.json"]}`, "occupancy.json": `{"names": ["k_se0.att"]}`,
+		}},
 		"a slot's key":     {files: files{"filenames.json": `{"wave_filenames": {"0": {"0": {"0x": {"0": ["w0.json", 100, 200]}}}}}`}, notice: "should be a number"},
 		"an unknown list":  {files: files{"filenames.json": `{` + waves + `, "new_filenames": {"0": [["n.json", 1, 2]]}}`}, notice: "unknown kind"},
 		"an unlisted wave": {files: files{"se0_sm0_sl0_wv2.json": `{}`}, notice: "does not list"},

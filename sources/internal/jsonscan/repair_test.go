@@ -116,6 +116,7 @@ func TestSalvageResumesAtTheNextRecord(t *testing.T) {
 		start, end := strings.Index(plain, from), strings.Index(plain, to)
 		return plain[:start] + strings.Repeat("\x00", end-start) + plain[end:]
 	}
+	cut, _, _ := strings.Cut(plain, "1600")
 	const rest = `","args":[{"a":1},{"a":2}]}`
 	cases := []struct {
 		name, text       string
@@ -132,25 +133,25 @@ func TestSalvageResumesAtTheNextRecord(t *testing.T) {
 		{name: "junk between two", text: with(`n1600`+rest, `n1600`+rest+"?!"), records: 60, dropped: 1},
 		{name: "NULs from name to name", text: zeroed("1600", "2500"), records: 49, dropped: 1},
 		{name: "damage before the list", text: `{"x":"[,` + plain[1:], records: 60, dropped: 1},
-		{name: "cut", text: plain[:strings.Index(plain, "1600")], records: 40, fails: true},
-		{name: "NULs to the end", text: plain[:strings.Index(plain, "1600")] + strings.Repeat("\x00", 99), records: 40, fails: true},
+		{name: "cut", text: cut, records: 40, fails: true},
+		{name: "NULs to the end", text: cut + strings.Repeat("\x00", 99), records: 40, fails: true},
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, c := range cases {
 		for _, key := range []string{"ph", ""} {
 			t.Run(c.name+"/"+key, func(t *testing.T) {
-				want := salvage(strings.NewReader(c.text), key, len(c.text))
-				require.Len(t, want.elements, c.records)
-				require.Equal(t, c.fails, want.fault != "<nil>", want.fault)
-				require.Equal(t, !c.fails, want.after == "the end")
+				serial := salvage(strings.NewReader(c.text), key, len(c.text))
+				require.Len(t, serial.elements, c.records)
+				require.Equal(t, c.fails, serial.fault != "<nil>", serial.fault)
+				require.Equal(t, !c.fails, serial.after == "the end")
 				if c.dropped < 0 { // as one stretch or as several
-					require.Positive(t, want.dropped)
+					require.Positive(t, serial.dropped)
 				} else {
-					require.EqualValues(t, c.dropped, want.dropped)
+					require.EqualValues(t, c.dropped, serial.dropped)
 				}
 				for size := 1; size < 400; size += 23 {
 					runtime.GOMAXPROCS(1 + size%2*7)
-					require.Equal(t, want, salvage(strings.NewReader(c.text), key, size), "chunks of %d bytes", size)
+					require.Equal(t, serial, salvage(strings.NewReader(c.text), key, size), "chunks of %d bytes", size)
 				}
 			})
 		}

@@ -24,7 +24,7 @@ func (d *directory) EachOccupancy(each func(*capture.Occupancy)) error {
 			case key == "events":
 				d.hasEvents = true
 				s.Skip()
-			case key == "occupancy_fields":
+			case key == "occupancy_fields" || key == "names": // of the columns, and of the raw files
 				s.Skip()
 			default:
 				s.lose("rows of "+occupancyName+" under a key that is no shader engine", skipRows(s))

@@ -108,6 +108,8 @@ func (d *directory) parseManifest(s *jsonFile) {
 			d.otherSIMDFiles = parseEngineFiles(s)
 		case "shaderdata_filenames":
 			d.shaderDataFiles = parseEngineFiles(s)
+		case "se_filenames": // rocprofv2's totals, which follow from the waves
+			s.Skip()
 		default:
 			if strings.HasSuffix(key, "_filenames") {
 				s.lose("files of an unknown kind that "+ManifestName+" lists", skipRows(s))
