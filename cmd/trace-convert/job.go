@@ -51,11 +51,11 @@ func (r *runner) readingOptions() (opts sources.Options, removeTemporary func())
 	return opts, func() { _ = cleanup.Remove(dir) }
 }
 
-// inspect opens an input without reading it, and reports whether it is a profile that passes a test.
+// inspect opens a file without reading it or heeding the flags, and reports whether it is a profile that passes a test.
 func (r *runner) inspect(input string, test func(convert.Source) bool) bool {
 	reading, removeTemporary := r.readingOptions()
 	defer removeTemporary()
-	source, err := sources.Open(r.ctx, input, reading)
+	source, err := sources.Open(r.ctx, input, sources.Options{TempDir: reading.TempDir})
 	if err != nil {
 		return false
 	}
