@@ -1,46 +1,199 @@
 package sources
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 
+	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/parallel"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 )
 
-// choose keeps one form of each process among the profiles found in a folder. The
-// notes say what it chose.
-func choose(dir string, found []*format.Profile) (chosen []*format.Profile, notes []string, err error) {
+// A chooser keeps one form of each process among the profiles that were found in a folder.
+type chooser struct {
+	*source
+	dir     string
+	repeats map[*format.Profile]bool
+}
+
+// choose sets the profiles to read, and notes what it chose.
+func (s *source) choose(dir string, found []*format.Profile) error {
+	c := chooser{source: s, dir: dir, repeats: map[*format.Profile]bool{}}
 	found, passed := preferThreadTraces(found)
 	if len(passed) > 0 {
-		notes = append(notes, fmt.Sprintf("%s: passing over %s beside the thread trace; name a file to read it", dir, listProfiles(dir, passed)))
+		s.notef("%s: passing over %s beside the thread trace; name a file to read it", dir, listProfiles(dir, passed))
 	}
-	var repeats, ours []*format.Profile
-	for _, p := range found {
-		isReplaced := slices.ContainsFunc(found, func(better *format.Profile) bool { return replaces(better, p) })
-		switch {
-		case !isReplaced && p.Refusal != nil:
-			return nil, nil, fault.In(p.Name, p.Refusal)
-		case !isReplaced:
-			chosen = append(chosen, p)
-		case p.Refusal != nil:
-			notes = append(notes, fmt.Sprintf("%s: passing over %s: %v", dir, nameWithin(dir, p.Name), p.Refusal))
-		case p.Fidelity == format.Derived:
-			ours = append(ours, p)
-		default:
-			repeats = append(repeats, p)
+	refused, readable := partition(found, func(p *format.Profile) bool { return p.Refusal != nil })
+	if len(readable) == 0 {
+		return fault.In(refused[0].Name, refused[0].Refusal)
+	}
+	ours, readable := partition(readable, func(p *format.Profile) bool { return p.Fidelity == format.Derived })
+	if len(readable) == 0 {
+		s.profiles = ours
+		ours = nil
+	} else {
+		s.profiles = readable
+		if err := c.dropRepeats(); err != nil {
+			return err
 		}
 	}
-	note := dir + ": reading " + listProfiles(dir, chosen)
+	c.accountForRefused(refused, readable)
+
+	repeats, _ := partition(readable, func(p *format.Profile) bool { return c.repeats[p] })
+	note := dir + ": reading " + listProfiles(dir, s.profiles)
 	if len(repeats) > 0 {
 		note += "; the same processes are in " + listProfiles(dir, repeats)
 	}
 	if len(ours) > 0 {
 		note += "; passing over our own " + listProfiles(dir, ours)
 	}
-	return chosen, append(notes, note), nil
+	s.notes = append(s.notes, note)
+	return nil
+}
+
+// A namesake is what the names of a profile's forms have in common. It settles only what
+// the content of a file that we cannot read ourselves cannot.
+type namesake struct{ dir, stem string }
+
+func namesakeOf(p *format.Profile) namesake {
+	name := withoutCompression(filepath.Base(p.Name))
+	return namesake{dir: filepath.Dir(p.Name), stem: strings.TrimSuffix(name, filepath.Ext(name))}
+}
+
+// accountForRefused counts as lost the profiles that we know and cannot read, unless they
+// have no timeline or a readable form is beside them.
+func (c *chooser) accountForRefused(refused, readable []*format.Profile) {
+	isReadable := map[namesake]bool{}
+	for _, p := range readable {
+		isReadable[namesakeOf(p)] = true
+	}
+	for _, p := range refused {
+		if p.HasNoTimeline || isReadable[namesakeOf(p)] {
+			c.notef("%s: passing over %s: %v", c.dir, nameWithin(c.dir, p.Name), p.Refusal)
+		} else {
+			c.unreadable = append(c.unreadable, fault.In(p.Name, p.Refusal))
+		}
+	}
+}
+
+// dropRepeats removes the profiles whose processes are all in others, by the cheapest
+// evidence that settles it.
+func (c *chooser) dropRepeats() error {
+	if !c.env.Salvage { // or one copy of a recording may be less whole than another
+		c.repeats = repeatedRecordings(c.profiles)
+	}
+	exports := map[namesake]string{} // the family of each database
+	for _, p := range c.profiles {
+		if p.Fidelity == format.InDatabase {
+			exports[namesakeOf(p)] = p.Family
+		}
+	}
+	var surveyable []*format.Profile
+	for _, p := range c.profiles {
+		if p.IsOpaque {
+			c.repeats[p] = exports[namesakeOf(p)] == p.Family
+		} else if p.Family != "" && !c.repeats[p] {
+			surveyable = append(surveyable, p)
+		}
+	}
+	surveys, err := c.surveyRivals(surveyable)
+	if err != nil {
+		return err
+	}
+	heldBy := matchProcesses(surveys)
+	for _, s := range surveys {
+		c.settle(s, heldBy)
+	}
+	_, c.profiles = partition(c.profiles, func(p *format.Profile) bool { return c.repeats[p] })
+	return nil
+}
+
+// surveyRivals surveys the profiles that have a rival, and then the whole family of any
+// that turns out to be a merge. It returns the surveys in the order of the profiles.
+func (c *chooser) surveyRivals(profiles []*format.Profile) ([]*survey, error) {
+	surveys := make([]*survey, len(profiles))
+	surveyIf := func(isWanted func(*format.Profile) bool) error {
+		return parallel.Each(c.env.Context, len(profiles), parallel.Workers(), func(ctx context.Context, i int) error {
+			if surveys[i] != nil || !isWanted(profiles[i]) {
+				return nil
+			}
+			surveys[i] = surveyOf(*c.env, profiles[i])
+			return cmp.Or(context.Cause(ctx), c.fatal(surveys[i].err))
+		})
+	}
+	rivals := findRivals(profiles)
+	if err := surveyIf(func(p *format.Profile) bool { return rivals[p] }); err != nil {
+		return nil, err
+	}
+	hasMerge := map[string]bool{}
+	for _, s := range surveys {
+		if s != nil && (s.isMerge && !showsAllProcesses(s.profile) || mayBeMerge(s.profile)) {
+			hasMerge[s.profile.Family] = true
+		}
+	}
+	err := surveyIf(func(p *format.Profile) bool { return hasMerge[p.Family] })
+	return slices.DeleteFunc(surveys, func(s *survey) bool { return s == nil }), err
+}
+
+// settle decides how much of a surveyed profile is read.
+func (c *chooser) settle(s *survey, heldBy map[*surveyedProcess]*surveyedProcess) {
+	repeated := map[int]bool{}
+	for _, p := range s.processes {
+		if holder := heldBy[p]; holder != nil {
+			repeated[p.index] = true
+			c.accountForSurplus(p, holder)
+		}
+	}
+	switch {
+	case len(repeated) == 0:
+	case len(repeated) < len(s.processes):
+		s.profile.Read = withoutProcesses(s.profile.Read, repeated)
+		c.notef("%s: reading only those processes of %s that no other file holds as fully", c.dir, nameWithin(c.dir, s.profile.Name))
+	default:
+		c.repeats[s.profile] = true
+		if s.err != nil {
+			c.unreadable = append(c.unreadable, s.err)
+		}
+	}
+}
+
+// accountForSurplus tells of the records that a form has and the chosen form lacks. A trace
+// for viewers may draw a record twice or under another category, so its surplus is no loss.
+func (c *chooser) accountForSurplus(p, holder *surveyedProcess) {
+	name := nameWithin(c.dir, p.survey.profile.Name)
+	if min(p.survey.profile.Fidelity, holder.survey.profile.Fidelity) == format.Drawn {
+		if p.records > holder.records {
+			c.notef("%s: %s has %d records of process %d, and %s only %d; name a file to read it",
+				c.dir, name, p.records, p.pid, nameWithin(c.dir, holder.survey.profile.Name), holder.records)
+		}
+		return
+	}
+	byName := func(a, b recordCategory) int {
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.domain, b.domain))
+	}
+	for _, category := range slices.SortedFunc(maps.Keys(p.categories), byName) {
+		if surplus := p.categories[category] - holder.categories[category]; surplus > 0 {
+			what := fmt.Sprintf("%v records that only %s holds (name that file to read it)", category, name)
+			c.surplus[holder.survey.profile] = append(c.surplus[holder.survey.profile], event.Tally{What: what, Count: surplus})
+		}
+	}
+}
+
+func partition(profiles []*format.Profile, is func(*format.Profile) bool) (yes, no []*format.Profile) {
+	for _, p := range profiles {
+		if is(p) {
+			yes = append(yes, p)
+		} else {
+			no = append(no, p)
+		}
+	}
+	return yes, no
 }
 
 // preferThreadTraces keeps, of a folder that has thread traces, only their best form.
@@ -61,30 +214,6 @@ func preferThreadTraces(found []*format.Profile) (kept, passed []*format.Profile
 		}
 	}
 	return kept, passed
-}
-
-// mergedStem is the name under which AMD's tools put the ranks together.
-const mergedStem = "merged"
-
-// replaces reports whether p holds what other does, so that other need not be read.
-func replaces(p, other *format.Profile) bool {
-	switch {
-	case p.Refusal != nil || p == other:
-		return false
-	case other.Refusal != nil:
-		return true
-	case other.Fidelity == format.Derived:
-		return p.Fidelity > format.Derived
-	case p.IsThreadTrace || other.IsThreadTrace:
-		return false
-	case other.Stem == mergedStem:
-		return p.Stem != mergedStem && p.Fidelity > format.Derived
-	case p.Fidelity <= other.Fidelity || filepath.Dir(p.Name) != filepath.Dir(other.Name) || p.Stem == mergedStem:
-		return false
-	case p.PID != 0 && other.PID != 0:
-		return p.PID == other.PID
-	}
-	return p.Stem == other.Stem || p.PID != 0 && other.Stem == strconv.FormatInt(p.PID, 10)
 }
 
 func listProfiles(dir string, profiles []*format.Profile) string {

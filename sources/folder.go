@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,103 +20,179 @@ var errNoProfile = errors.New("the folder holds no profile in any format that tr
 
 // findInFolder searches a profiler's output for profiles, and chooses among them.
 func (s *source) findInFolder(dir string) error {
-	search := folderSearch{source: s, root: dir}
-	found, err := search.folder(dir)
+	search := newFolderSearch(s, dir)
+	listing, err := search.list(dir)
 	if err != nil {
 		return err
 	}
-	if len(search.undecided) > 0 {
-		note := fmt.Sprintf("passing over %s, with no sign of a profile in the first %d MiB; name a file to have all of it examined",
-			format.ListNames(search.undecided), format.SearchLimit>>20)
-		if len(found) == 0 {
-			return fmt.Errorf("%w; %s", errNoProfile, note)
-		}
-		s.notes = append(s.notes, dir+": "+note)
+	if err := search.members(listing); err != nil {
+		return err
 	}
-	if len(found) == 0 {
-		return errNoProfile
+	return search.finish()
+}
+
+// findInIndex is findInFolder for the files that an index lists.
+func (s *source) findInIndex(form format.Index, index *format.Entry) error {
+	search := newFolderSearch(s, filepath.Dir(index.Path))
+	if err := search.readIndex(form, index); err != nil {
+		return err
 	}
-	chosen, notes, err := choose(dir, found)
-	s.profiles = chosen
-	s.notes = append(s.notes, notes...)
-	return err
+	return search.finish()
 }
 
 // A folderSearch is a walk through a folder and those below it. It follows links to
 // files but not to folders, and passes over hidden names.
 type folderSearch struct {
 	*source
-	root      string
-	undecided []string // the files that were too long to recognise
+	root  string
+	found []*format.Profile
+	// listed are the paths that indexes name, which are examined last.
+	listed   []string
+	examined map[string]bool // by absolute path
+	suspects *suspects
 }
 
-// folder returns the profiles in a folder and below it: first those that are one entry
-// each, by name, and then those of each grouped format.
-func (s *folderSearch) folder(dir string) ([]*format.Profile, error) {
-	listing, err := s.list(dir)
-	if err != nil {
-		return nil, err
+func newFolderSearch(s *source, root string) *folderSearch {
+	return &folderSearch{source: s, root: root, examined: map[string]bool{}, suspects: newSuspects()}
+}
+
+// finish examines the listed files, and chooses among all that was found.
+func (s *folderSearch) finish() error {
+	for _, path := range s.listed {
+		s.suspects.expect(path)
 	}
-	var found []*format.Profile
+	if err := s.members(slices.DeleteFunc(slices.Clone(s.listed), isFolder)); err != nil {
+		return err
+	}
+	s.unreadable = append(s.unreadable, s.suspects.faults()...)
+	switch {
+	case len(s.found) > 0:
+		return s.choose(s.root, s.found)
+	case len(s.unreadable) > 0:
+		return s.unreadable[0]
+	case s.from != "":
+		return fmt.Errorf("the folder holds no profile in the format %s", s.from)
+	}
+	return errNoProfile
+}
+
+// members finds the profiles at some paths and below them: first those that are one entry
+// each, and then those of each grouped format.
+func (s *folderSearch) members(paths []string) error {
 	groups := make([][]*format.Entry, len(formats))
-	for _, item := range listing {
-		if err := context.Cause(s.env.Context); err != nil {
-			return nil, err
-		}
-		e := format.Member(s.env, filepath.Join(dir, item.Name()))
-		if e.IsDir() && item.Type() == fs.ModeSymlink {
+	for _, path := range paths {
+		if s.examined[absolute(path)] {
 			continue
 		}
-		var profiles []*format.Profile
+		s.examined[absolute(path)] = true
+		e := format.Member(s.env, path)
 		index, ok := recognise(e)
+		var err error
 		switch {
 		case !ok:
-			profiles, err = s.unrecognised(e)
+			err = s.unrecognised(e)
+		case !s.wants(formats[index]):
+			e.Close()
 		case formats[index].Traits().IsGrouped:
 			groups[index] = append(groups[index], e)
 		default:
-			profiles, err = s.profilesOf(formats[index], e)
+			err = s.add(formats[index], e)
 		}
-		if err != nil {
-			return nil, err
+		if err := s.tolerate(err); err != nil {
+			return err
 		}
-		found = append(found, profiles...)
 	}
 	for index, entries := range groups {
 		if len(entries) == 0 {
 			continue
 		}
-		profiles, err := s.profilesOf(formats[index], entries...)
-		if err != nil {
-			return nil, err
+		if err := s.tolerate(s.add(formats[index], entries...)); err != nil {
+			return err
 		}
-		found = append(found, profiles...)
 	}
-	return found, nil
+	return nil
+}
+
+// tolerate counts a member's fault as a loss. It returns what must end the search.
+func (s *folderSearch) tolerate(err error) error {
+	if fatal := cmp.Or(context.Cause(s.env.Context), s.fatal(err)); fatal != nil {
+		return fatal
+	}
+	if err != nil {
+		s.unreadable = append(s.unreadable, err)
+	}
+	return nil
+}
+
+// add takes the profiles in entries of one format.
+func (s *folderSearch) add(form format.Format, entries ...*format.Entry) error {
+	if index, isIndex := form.(format.Index); isIndex {
+		return s.readIndex(index, entries[0])
+	}
+	profiles, err := s.profilesOf(form, entries...)
+	for _, p := range profiles {
+		if p.Read == nil && p.Refusal == nil {
+			s.unreadable = append(s.unreadable, p.Unreadable...)
+			continue
+		}
+		s.found = append(s.found, p)
+		if p.Fidelity > format.Derived && !form.Traits().IsGrouped {
+			s.suspects.addReadable(p.Name)
+		}
+	}
+	return err
+}
+
+// readIndex notes the files that an index lists.
+func (s *folderSearch) readIndex(form format.Index, index *format.Entry) error {
+	defer index.Close()
+	paths, err := form.List(index)
+	parent := filepath.Dir(withoutLinks(filepath.Dir(index.Path)))
+	var outside []string
+	for _, path := range paths {
+		if !filepath.IsLocal(nameWithin(parent, withoutLinks(path))) {
+			outside = append(outside, withoutLinks(path))
+		}
+	}
+	if len(outside) > 0 {
+		s.notef("%s lists files outside %s: %s", index.Name, parent, format.ListNames(outside))
+	}
+	s.listed = append(s.listed, paths...)
+	return fault.In(index.Name, err)
 }
 
 // unrecognised searches an entry that is in no format, if it is a folder.
-func (s *folderSearch) unrecognised(e *format.Entry) ([]*format.Profile, error) {
+func (s *folderSearch) unrecognised(e *format.Entry) error {
 	if e.IsDir() {
-		return s.folder(e.Path)
+		listing, err := s.list(e.Path)
+		if err != nil {
+			return err
+		}
+		return s.members(listing)
 	}
-	e.Close()
-	if e.IsUndecided {
-		s.undecided = append(s.undecided, nameWithin(s.root, e.Path))
+	defer e.Close()
+	if e.Err() == nil {
+		s.suspects.addUnknown(e)
 	}
-	return nil, fault.In(e.Name, e.Err())
+	return fault.In(e.Name, e.Err())
 }
 
-// list returns what is to be examined in a folder, in order.
-func (s *folderSearch) list(dir string) ([]os.DirEntry, error) {
+// list returns the paths that are to be examined in a folder, in order.
+func (s *folderSearch) list(dir string) (paths []string, err error) {
 	listing, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, fault.In(dir, fault.Cause(err))
 	}
-	listing = slices.DeleteFunc(listing, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") })
 	listing = s.latestRun(dir, listing)
 	slices.SortStableFunc(listing, func(a, b os.DirEntry) int { return compareNaturally(a.Name(), b.Name()) })
-	return listing, nil
+	for _, item := range listing {
+		path := filepath.Join(dir, item.Name())
+		isLinkToFolder := item.Type() == fs.ModeSymlink && isFolder(path)
+		if !strings.HasPrefix(item.Name(), ".") && !isLinkToFolder {
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
 }
 
 var datedName = regexp.MustCompile(`^\d{4}-\d\d-\d\d_\d\d\.\d\d`)
@@ -134,7 +211,7 @@ func (s *folderSearch) latestRun(dir string, entries []os.DirEntry) []os.DirEntr
 		return entries
 	}
 	latest := slices.Max(runs)
-	s.notes = append(s.notes, fmt.Sprintf("%s holds %d runs; reading the latest, %s", dir, len(runs), latest))
+	s.notef("%s holds %d runs; reading the latest, %s", dir, len(runs), latest)
 	return slices.DeleteFunc(entries, func(e os.DirEntry) bool { return isRun(e) && e.Name() != latest })
 }
 
@@ -153,7 +230,26 @@ func compareNaturally(a, b string) int {
 	return strings.Compare(a, b)
 }
 
+// nameWithin returns a path as seen from dir, or as it is if only one of them is absolute.
 func nameWithin(dir, path string) string {
-	name, _ := filepath.Rel(dir, path) // path was made by joining dir
-	return name
+	if name, err := filepath.Rel(dir, path); err == nil {
+		return name
+	}
+	return path
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func absolute(path string) string {
+	whole, _ := filepath.Abs(path) // empty if there is no working folder
+	return cmp.Or(whole, path)
+}
+
+// withoutLinks returns the absolute path that path leads to.
+func withoutLinks(path string) string {
+	target, _ := filepath.EvalSymlinks(absolute(path)) // empty if nothing is there
+	return cmp.Or(target, absolute(path))
 }

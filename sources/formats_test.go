@@ -14,12 +14,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/wire"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
 const (
+	gfx9Header   = "\x11\x80\x0f\x00\x00\x00\x00\x00"
 	chromeEvents = `[{"ph":"X","name":"step","pid":1,"tid":1,"ts":1,"dur":2}]`
 	chromeTrace  = `{"traceEvents":` + chromeEvents + `}`
 	kernelsCSV   = `"Kind","Agent_Id","Queue_Id","Thread_Id","Dispatch_Id","Kernel_Id","Kernel_Name","Correlation_Id","Start_Timestamp","End_Timestamp"
@@ -112,6 +114,7 @@ func TestRecognition(t *testing.T) {
 		{name: "nsys report", content: "NVIDIA Tegra Profiler Report 1", want: "nsys-rep"},
 		{name: "rocprofv3 JSON", content: `{"rocprofiler-sdk-tool":[]}`, want: "rocprof-json"},
 		{name: "rocprofv3 JSON after space", content: blank + `{"rocprofiler-sdk-tool":[]}`, want: "rocprof-json"},
+		{name: "rocprofv3 JSON after another key", content: `{"a":"` + long + `","rocprofiler-sdk-tool":[]}`, want: "rocprof-json"},
 		{name: "rocprofv3 CSV", content: kernelsCSV, want: "rocprof-csv"},
 		{name: "CSV with a byte-order mark", content: "\xef\xbb\xbf" + kernelsCSV, want: "rocprof-csv"},
 		{name: "CSV without times", content: "a,Correlation_Id\n", want: "rocprof-csv-edited", onlyIfNamed: true},
@@ -129,6 +132,10 @@ func TestRecognition(t *testing.T) {
 		{name: "a cut packet", content: packet(10, true) + packet(100, true)[:50], want: "perfetto"},
 		{name: "by-content.att", content: chromeTrace, want: "chrome"},
 		{name: "by-name.att", content: "\x01\x02\x03", want: "att-raw"},
+		{name: "by-name.att.gz", content: gzipped(t, "\x01\x02\x03"), want: "att-raw"},
+		{name: "gfx9", content: gfx9Header, want: "att-raw"},
+		{name: "gzipped gfx9", content: gzipped(t, gfx9Header), want: "att-raw"},
+		{name: "gfx11", content: "\x91\x01\x00\x00\x00\x00\x00\x00", want: "att-raw", onlyIfNamed: true},
 
 		{name: "other database", content: database(t, "customers")},
 		{name: "other object", content: `{"metadata":"` + long + `","inner":` + chromeTrace + `}`},
@@ -141,7 +148,7 @@ func TestRecognition(t *testing.T) {
 			env := Options{TempDir: t.TempDir()}.env(t.Context())
 			path := filepath.Join(writeFiles(t, map[string]string{c.name: c.content}), c.name)
 			require.Equal(t, c.want, formatName(format.Named(env, path)), "named")
-			if c.want != "att-raw" {
+			if !strings.HasPrefix(c.name, "by-name") {
 				require.Equal(t, c.want, formatName(format.Stream(env, c.name, strings.NewReader(c.content))), "as a stream")
 			}
 			if c.onlyIfNamed {
@@ -197,5 +204,33 @@ func TestFormatsHaveNamesOfTheirOwn(t *testing.T) {
 		require.Regexp(t, "^[a-z0-9-]+$", name)
 		require.False(t, taken[name], name)
 		taken[name] = true
+	}
+	for _, name := range dialect.Readers {
+		require.True(t, taken[name], name)
+	}
+}
+
+func TestFromChoosesTheReader(t *testing.T) {
+	dir := writeFiles(t, map[string]string{"text": "hello", "a.json": chromeTrace, "40_kernel_trace.csv": kernelsCSV, "shop.db": database(t, "customers")})
+	for _, c := range []struct{ path, from, wantFormat, wantErr string }{
+		{path: "text", from: "chrome", wantFormat: "chrome"},
+		{path: "a.json", from: "perfetto", wantFormat: "perfetto"},
+		{path: "shop.db", from: "nsys", wantFormat: "nsys"},
+		{path: "", from: "rocprof-csv", wantFormat: "rocprof-csv"},
+		{path: "", from: "rocpd", wantErr: "holds no profile in the format rocpd"},
+		{path: "text", from: "rocpd", wantErr: "not an SQLite database"},
+		{path: "text", from: "att", wantErr: "not a folder with a filenames.json"},
+		{path: "shop.db", from: "rocprof-csv", wantErr: "an SQLite database"},
+		{path: "text", from: "tea", wantErr: "the choices are nvprof, "},
+	} {
+		path := filepath.Join(dir, c.path)
+		if c.wantErr != "" {
+			_, err := Open(t.Context(), path, Options{From: c.from})
+			require.ErrorContains(t, err, c.wantErr)
+			continue
+		}
+		profiles := openSource(t, path, Options{From: c.from}).profiles
+		require.Len(t, profiles, 1)
+		require.Equal(t, c.wantFormat, profiles[0].Format)
 	}
 }

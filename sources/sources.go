@@ -4,13 +4,15 @@ package sources
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/fault"
-	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -29,6 +31,10 @@ type Options struct {
 	// Decoder is the path of librocprof-trace-decoder, or of its folder, for raw
 	// thread traces. Empty means the usual places.
 	Decoder string
+	// From names the reader to use, whatever a file looks like: "nvprof", "visual-profiler",
+	// "nsys", "nsys-rep", "rocpd", "rocprof-json", "rocprof-csv", "chrome", "perfetto", "att"
+	// or "att-raw". Of a folder only that format is read. Empty means by content.
+	From string
 }
 
 // RecordedClock is the ShaderClock that a thread trace has recorded for itself.
@@ -42,7 +48,7 @@ const sortMemory = 16 << 20
 // the source's whole life. Inputs are never modified.
 func Open(ctx context.Context, path string, opts Options) (convert.Source, error) {
 	env := opts.env(ctx)
-	return open(env, format.Named(env, path))
+	return open(env, opts.From, format.Named(env, path))
 }
 
 // OpenReader is Open for the content of one file, compressed or not. name is what
@@ -50,7 +56,7 @@ func Open(ctx context.Context, path string, opts Options) (convert.Source, error
 // into a temporary file, so the source must be closed.
 func OpenReader(ctx context.Context, name string, r io.Reader, opts Options) (convert.Source, error) {
 	env := opts.env(ctx)
-	return open(env, format.Stream(env, name, r))
+	return open(env, opts.From, format.Stream(env, name, r))
 }
 
 func (opts Options) env(ctx context.Context) *input.Env {
@@ -64,8 +70,11 @@ func (opts Options) env(ctx context.Context) *input.Env {
 	}
 }
 
-func open(env *input.Env, named *format.Entry) (convert.Source, error) {
-	s := &source{env: env}
+func open(env *input.Env, from string, named *format.Entry) (convert.Source, error) {
+	if from != "" && !slices.Contains(dialect.Readers, from) {
+		return nil, fmt.Errorf("the format %q is unknown; the choices are %s", from, strings.Join(dialect.Readers, ", "))
+	}
+	s := &source{env: env, from: from, surplus: map[*format.Profile][]event.Tally{}}
 	if err := s.find(named); err != nil {
 		_ = s.Close()
 		return nil, fault.In(named.Name, err)
@@ -76,21 +85,29 @@ func open(env *input.Env, named *format.Entry) (convert.Source, error) {
 // A source is the profiles that one argument of the user's stands for.
 type source struct {
 	env      *input.Env
+	from     string // as in Options
 	profiles []*format.Profile
 	notes    []string
+	// unreadable has the fault of each member of a folder that looks like a profile and is not read.
+	unreadable []error
+	// surplus counts the records that a profile lacks and another form of its processes has.
+	surplus map[*format.Profile][]event.Tally
 
 	entries []*format.Entry // all that are in some format, whether read or not
 }
 
 // find sets the profiles and the notes.
 func (s *source) find(named *format.Entry) error {
-	index, ok := recognise(named)
+	index, ok := s.formatOf(named)
 	if !ok {
 		defer named.Close()
 		if named.IsDir() {
 			return s.findInFolder(named.Path)
 		}
 		return whyUnknown(named)
+	}
+	if form, isIndex := formats[index].(format.Index); isIndex {
+		return s.findInIndex(form, named)
 	}
 	profiles, err := s.profilesOf(formats[index], named)
 	if err != nil {
@@ -108,6 +125,26 @@ func (s *source) find(named *format.Entry) error {
 	return nil
 }
 
+// formatOf returns the index in formats of the reader for what the user named.
+func (s *source) formatOf(named *format.Entry) (index int, ok bool) {
+	index, ok = recognise(named)
+	if s.from == "" || ok && s.wants(formats[index]) {
+		return index, ok
+	}
+	index = slices.IndexFunc(formats, func(form format.Format) bool { return form.Traits().Name == s.from })
+	return index, !named.IsDir()
+}
+
+// wants reports whether a format is the one that was asked for, if any was. An index may list it.
+func (s *source) wants(form format.Format) bool {
+	_, isIndex := form.(format.Index)
+	return s.from == "" || s.from == form.Traits().Name || isIndex
+}
+
+func (s *source) notef(text string, args ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(text, args...))
+}
+
 // profilesOf returns the profiles in entries of one format, ready to wait for their turn.
 func (s *source) profilesOf(form format.Format, entries ...*format.Entry) ([]*format.Profile, error) {
 	s.entries = append(s.entries, entries...)
@@ -116,6 +153,7 @@ func (s *source) profilesOf(form format.Format, entries ...*format.Entry) ([]*fo
 		e.Suspend()
 	}
 	for _, p := range profiles {
+		p.Format = form.Traits().Name
 		for _, f := range p.Files {
 			f.Suspend()
 		}
@@ -123,57 +161,9 @@ func (s *source) profilesOf(form format.Format, entries ...*format.Entry) ([]*fo
 	return profiles, fault.In(entries[0].Name, err)
 }
 
-// Inputs returns a function for each profile, in order, which reads it. They share
-// nothing but the budget, so they can run side by side, each with its own Recorder.
-func (s *source) Inputs(budget *spill.Budget) []func(*event.Recorder) error {
-	inputs := make([]func(*event.Recorder) error, len(s.profiles))
-	for i, p := range s.profiles {
-		inputs[i] = func(rec *event.Recorder) error {
-			if i == 0 {
-				rec.Notes = append(rec.Notes, s.notes...)
-			}
-			return s.readProfile(p, budget, rec)
-		}
-	}
-	return inputs
-}
-
-// Read reads the profiles in turn.
-func (s *source) Read(rec *event.Recorder) error {
-	for _, read := range s.Inputs(spill.NewBudget(sortMemory, s.env.TempDir)) {
-		if err := read(rec); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *source) readProfile(p *format.Profile, budget *spill.Budget, rec *event.Recorder) error {
-	env := *s.env
-	env.Budget = budget
-	defer func() {
-		for _, f := range p.Files {
-			f.Close()
-		}
-		env.Budget = nil // the files outlive the budget's buffers
-	}()
-	for _, f := range p.Files {
-		if err := f.Resume(&env); err != nil {
-			return fault.In(f.Name, err)
-		}
-	}
-	err := p.Read(&env, rec)
-	// A folder may hold other processes, or the thread trace itself.
-	if errors.Is(err, format.ErrOnlyThreadTrace) && len(s.profiles) > 1 {
-		rec.Input.EmptyHint = "it only lists the files of a thread trace"
-		return nil
-	}
-	return fault.In(p.Name, err)
-}
-
 // IsViewable reports whether viewers open the input as it is.
 func (s *source) IsViewable() bool {
-	if len(s.entries) != 1 || len(s.profiles) != 1 {
+	if len(s.entries) != 1 || len(s.unreadable) > 0 || len(s.profiles) != 1 {
 		return false
 	}
 	p := s.profiles[0]

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sinks"
 	"github.com/traceconvert/trace-convert/sources"
 )
@@ -56,11 +57,12 @@ func jobFlags() []cli.Flag {
 		text(merging, "align", "line up inputs by `HOW`: clock, start or range:NAME (default: clock, if they share one)"),
 		toggle(merging, "align-gpu", "move a GPU whose clock is wrong back to its launches"),
 
+		text(reading, "from", "read inputs as `FORMAT`, and of a folder only that: "+strings.Join(dialect.Readers, ", ")),
 		text(reading, "group-by", "give AMD's kernels a row per `ROW`: stream (default) or queue"),
 		text(reading, "project", "give a range the launches of its `SCOPE`: thread (default), or process for those outside any range"),
 		text(reading, "clock", "show a thread trace in real time, at `MHZ` or, with auto, as it recorded"),
 		text(reading, "att-decoder", "decode raw thread traces with the librocprof-trace-decoder at `PATH`"),
-		toggle(reading, "salvage", "keep what is readable of an input that is cut short"),
+		toggle(reading, "salvage", "keep what is readable of an input that is cut short or damaged"),
 
 		text(resources, "memory", "hold this `SIZE` of events, and spill the rest (default: 128MiB)"),
 		text(resources, "temp-dir", "spill and unpack in `DIR` (default: $TMPDIR)"),
@@ -80,6 +82,7 @@ func newRunner(c *cli.Context) (*runner, error) {
 		reading: sources.Options{
 			ByQueue: value(f, "group-by", oneOf("stream", "queue")) == "queue", Salvage: c.Bool("salvage"),
 			ShaderClock: value(f, "clock", parseClock), Decoder: c.String("att-decoder"), TempDir: c.String("temp-dir"),
+			From: value(f, "from", oneOf(dialect.Readers...)),
 		},
 		writing: sinks.Options{Format: c.String("format"), Split: value(f, "split", parseLength)},
 	}

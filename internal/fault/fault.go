@@ -34,8 +34,13 @@ func In(path string, err error) error {
 // dir is the system's temporary folder.
 func Temporary(dir string, err error) error {
 	return In(cmp.Or(dir, os.TempDir()),
-		fmt.Errorf("cannot keep a temporary file here: %w; name a folder with room with --temp-dir", Cause(err)))
+		fmt.Errorf("%w: %w; name a folder with room with --temp-dir", errTemporary, Cause(err)))
 }
+
+var errTemporary = errors.New("cannot keep a temporary file here")
+
+// IsTemporary reports whether an error of Temporary is within err.
+func IsTemporary(err error) bool { return errors.Is(err, errTemporary) }
 
 type fileError struct {
 	path string

@@ -31,16 +31,8 @@ func readDirectory(env *input.Env, dir string, rec *event.Recorder) error {
 // A rawSet is the raw files of one dispatch.
 type rawSet struct{ *raw.Set }
 
-// groupRaw sorts the raw files of one folder into dispatches.
-func groupRaw(paths []string) (sets []*rawSet) {
-	for _, set := range raw.Group(paths) {
-		sets = append(sets, &rawSet{set})
-	}
-	return sets
-}
-
 // read decodes the set with the user's decoder library.
-func (set *rawSet) read(env *input.Env, rec *event.Recorder) error {
+func (set rawSet) read(env *input.Env, rec *event.Recorder) error {
 	c, err := set.Decode(env, rec)
 	if err != nil {
 		return err

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/sources/att/internal/raw"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -36,20 +36,24 @@ func decodedProfile(dir string) *format.Profile {
 	return p
 }
 
-// isRaw goes by the name, since only some GPUs' raw files have a signature. In a folder
-// an empty or unreadable file counts too, so that reading its set reports it.
+// isRaw goes by the header that gfx9 files have, or else by the name. RDNA files begin with a
+// token that is too short to tell them from all else in a folder. There an empty or unreadable
+// file counts too, so that reading its set reports it.
 func isRaw(e *format.Entry) bool {
-	return strings.HasSuffix(e.Path, ".att") && !e.IsDir() && (!e.IsNamed || e.File() != nil)
+	if raw.IsName(e.Path) {
+		return !e.IsDir() && (!e.IsNamed || e.File() != nil)
+	}
+	return format.ByHead(raw.HasGfx9Header)(e) || e.IsNamed && format.ByHead(raw.HasRDNAHeader)(e)
 }
 
 func rawProfiles(entries []*format.Entry) []*format.Profile {
-	var paths []string
+	var members []raw.Member
 	for _, e := range entries {
-		paths = append(paths, e.Path)
+		members = append(members, raw.Member{Name: e.Name, File: e.File(), Err: e.Err()})
 	}
 	var profiles []*format.Profile
-	for _, set := range groupRaw(paths) {
-		profiles = append(profiles, &format.Profile{Name: set.Name, Read: set.read, Fidelity: format.Packed, IsThreadTrace: true})
+	for _, set := range raw.Group(members) {
+		profiles = append(profiles, &format.Profile{Name: set.Name, Read: rawSet{set}.read, Fidelity: format.Packed, IsThreadTrace: true})
 	}
 	return profiles
 }

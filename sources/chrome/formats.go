@@ -12,7 +12,7 @@ import (
 
 // Formats are what this package reads. Programs reach them through sources.Open.
 var Formats = format.Table{
-	format.File{Name: "chrome", Recognise: recognise, Read: readTrace, Fidelity: format.Drawn, IsOurs: isOurs},
+	format.File{Name: "chrome", Recognise: recognise, Read: readTrace, Fidelity: format.Drawn, IsOurs: isOurs, Identify: identify},
 }
 
 func recognise(e *format.Entry) bool {

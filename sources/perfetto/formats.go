@@ -11,7 +11,7 @@ import (
 
 // Formats are what this package reads. Programs reach them through sources.Open.
 var Formats = format.Table{
-	format.File{Name: "perfetto", Recognise: format.ByContent(isTrace), Read: readTrace, Fidelity: format.Drawn, IsOurs: isOurs},
+	format.File{Name: "perfetto", Recognise: format.ByContent(isTrace), Read: readTrace, Fidelity: format.Drawn, IsOurs: isOurs, Identify: identify},
 }
 
 // isTrace reports whether a file is a Perfetto trace. It reads on for as long as the file

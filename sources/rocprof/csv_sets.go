@@ -37,12 +37,19 @@ var csvName = sync.OnceValue(func() *regexp.Regexp {
 		`(?:domain|kernel|memory_copy|memory_allocation|scratch_memory|[a-z]+_api)_(?:trace|stats))\.csv(?:\.gz|\.zst)?$`)
 })
 
+// csvPrefix returns what precedes the kind in a file's name, and whether rocprofv3 gives such names.
+func csvPrefix(path string) (prefix string, ok bool) {
+	match := csvName().FindStringSubmatch(filepath.Base(path))
+	if match == nil {
+		return "", false
+	}
+	return match[1], true
+}
+
 func describeCSV(f *input.File) csvFile {
 	t := openHead(f.Head)
 	c := csvFile{File: f, kind: kindOf(t.Header), hasDispatchIDs: t.Has("dispatch_id"), pid: absent, thread: absent, time: absent}
-	if match := csvName().FindStringSubmatch(filepath.Base(f.Name)); match != nil {
-		c.prefix = match[1]
-	}
+	c.prefix, _ = csvPrefix(f.Name)
 	if t.Next() {
 		c.pid = t.Int(t.Column("process_id"))
 		c.thread = t.Int(t.Column("thread_id"))
@@ -57,19 +64,19 @@ func describeCSV(f *input.File) csvFile {
 func groupCSV(files []*input.File) []*csvSet {
 	var sets []*csvSet
 	var loose []csvFile
+	byPrefix := map[string]*csvSet{}
 	for _, f := range files {
 		c := describeCSV(f)
 		if c.prefix == "" {
 			loose = append(loose, c)
 			continue
 		}
-		i := slices.IndexFunc(sets, func(s *csvSet) bool { return s.Prefix == c.prefix })
-		if i < 0 {
+		if byPrefix[c.prefix] == nil {
 			pid, _ := strconv.ParseInt(c.prefix, 10, 32) // 0 unless the prefix is a number
-			i = len(sets)
-			sets = append(sets, &csvSet{Prefix: c.prefix, PID: pid})
+			byPrefix[c.prefix] = &csvSet{Prefix: c.prefix, PID: pid}
+			sets = append(sets, byPrefix[c.prefix])
 		}
-		sets[i].add(c)
+		byPrefix[c.prefix].add(c)
 	}
 	// Those that say most about their process go first.
 	slices.SortStableFunc(loose, func(a, b csvFile) int { return cmp.Compare(b.evidence(), a.evidence()) })

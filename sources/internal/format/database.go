@@ -1,6 +1,9 @@
 package format
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
@@ -14,8 +17,10 @@ type Database struct {
 	Read      func(*input.File, *sqlite.DB, *event.Recorder) error
 	// Refusal, in place of Read, says what the database is and what to do with it.
 	Refusal error
-	// PID, if set, returns the id of the profiled process, or 0.
-	PID func(*sqlite.DB) int64
+	// HasNoTimeline says that nothing is lost by the refusal.
+	HasNoTimeline bool
+	// Identify, if set, lets a database in a folder be matched with others. It reads only a few rows.
+	Identify func(*sqlite.DB) Identity
 }
 
 // Traits implements Format.
@@ -32,6 +37,9 @@ func (form Database) Is(e *Entry) bool {
 
 // Profiles implements Format.
 func (form Database) Profiles(entries []*Entry) ([]*Profile, error) {
+	if !entries[0].IsDatabase() {
+		return nil, cmp.Or(entries[0].Err(), fmt.Errorf("not an SQLite database, as the format %s is", form.Name))
+	}
 	db := entries[0].database()
 	if db == nil {
 		return nil, entries[0].Err()
@@ -40,9 +48,10 @@ func (form Database) Profiles(entries []*Entry) ([]*Profile, error) {
 	p := profileOfFile(f)
 	p.Fidelity = InDatabase
 	p.Refusal = form.Refusal
+	p.HasNoTimeline = form.HasNoTimeline
 	p.Read = func(_ *input.Env, rec *event.Recorder) error { return form.read(f, rec) }
-	if form.PID != nil {
-		p.PID = form.PID(db)
+	if form.Identify != nil && !entries[0].IsNamed {
+		p.Identity = form.Identify(db)
 	}
 	return []*Profile{p}, nil
 }

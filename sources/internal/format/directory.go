@@ -1,6 +1,7 @@
 package format
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -28,6 +29,9 @@ func (form Directory) Is(e *Entry) bool {
 
 // Profiles implements Format.
 func (form Directory) Profiles(entries []*Entry) ([]*Profile, error) {
+	if !form.Is(entries[0]) {
+		return nil, fmt.Errorf("not a folder with a %s, as the format %s is", form.Manifest, form.Name)
+	}
 	return []*Profile{form.Profile(form.dirOf(entries[0]))}, nil
 }
 

@@ -2,8 +2,10 @@ package format
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
@@ -18,8 +20,6 @@ type Entry struct {
 	Path string
 	// IsNamed says that the user named it, and that it was not found in a folder.
 	IsNamed bool
-	// IsUndecided says that a recogniser was stopped at [SearchLimit].
-	IsUndecided bool
 
 	env      *input.Env
 	info     os.FileInfo                 // nil unless Path exists
@@ -79,6 +79,27 @@ func (e *Entry) File() *input.File {
 
 // Err returns the fault that kept formats from examining the entry, if any.
 func (e *Entry) Err() error { return e.err }
+
+// Damage returns what shows that a file in a folder was not written whole, if anything does.
+func (e *Entry) Damage() error {
+	const zeroedStart = 16
+	f := e.open()
+	switch {
+	case e.err != nil:
+		return e.err
+	case e.info == nil:
+		return errors.New("the file is missing")
+	case !e.info.Mode().IsRegular():
+		return nil
+	case f == nil:
+		return errors.New("the file is empty")
+	case bytes.HasPrefix(f.Head, make([]byte, zeroedStart)):
+		return errors.New("the file begins with NUL bytes")
+	case len(f.Head) < len(sqlite.Magic) && strings.HasPrefix(sqlite.Magic, string(f.Head)):
+		return errors.New("the database is cut short")
+	}
+	return nil
+}
 
 // Suspend lets go of what recognition needed. The file stays readable.
 func (e *Entry) Suspend() {

@@ -1,9 +1,6 @@
 package format
 
 import (
-	"path/filepath"
-	"strings"
-
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -20,8 +17,8 @@ type File struct {
 	IsFallback bool
 	// IsOurs, if set, reports whether trace-convert wrote the file.
 	IsOurs func(head []byte) bool
-	// PID, if set, returns the id of the profiled process, or 0.
-	PID func(head []byte) int64
+	// Identify, if set, lets a file in a folder be matched with others. It reads only the start.
+	Identify func(*input.File) Identity
 }
 
 // Traits implements Format.
@@ -43,8 +40,8 @@ func (form File) Profiles(entries []*Entry) ([]*Profile, error) {
 	if form.IsOurs != nil && form.IsOurs(f.Head) {
 		p.Fidelity = Derived
 	}
-	if form.PID != nil {
-		p.PID = form.PID(f.Head)
+	if form.Identify != nil && !entries[0].IsNamed {
+		p.Identity = form.Identify(f)
 	}
 	return []*Profile{p}, nil
 }
@@ -57,13 +54,5 @@ func Advice(name string, is func(head []byte) bool, refusal error) File {
 }
 
 func profileOfFile(f *input.File) *Profile {
-	return &Profile{Name: f.Name, Stem: stemOf(f.Name), Files: []*input.File{f}}
-}
-
-// stemOf returns what the names of a profile's forms have in common: "1234" for
-// 1234_results.db, rocpd-1234.db and perfetto-trace-1234.proto.
-func stemOf(path string) string {
-	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".zst")
-	name = strings.TrimSuffix(strings.TrimSuffix(name, filepath.Ext(name)), "_results")
-	return strings.TrimPrefix(strings.TrimPrefix(name, "rocpd-"), "perfetto-trace-")
+	return &Profile{Name: f.Name, Files: []*input.File{f}}
 }

@@ -2,7 +2,7 @@
 // Those packages export only values of these types, which no other program can name.
 //
 // [File], [Database], [Set] and [Directory] are the ways in which a profile is stored.
-// Each makes a [Format] of a few functions.
+// Each makes a [Format] of a few functions, as does [Index].
 package format
 
 import (
@@ -52,22 +52,33 @@ const (
 	Complete
 )
 
+// A ReadFunc emits the events of a profile.
+type ReadFunc func(*input.Env, *event.Recorder) error
+
 // A Profile is one or more files that are read together.
 type Profile struct {
 	// Name is what messages call it.
 	Name string
+	// Format is the name of its format. Package sources sets it.
+	Format string
 	// Files belong to this profile alone. They are closed once it has been read.
 	Files []*input.File
 	// Read emits its events. The environment is that of Files too.
-	Read func(*input.Env, *event.Recorder) error
+	Read ReadFunc
 	// Refusal is set, in place of Read, for a format that we know and cannot read.
 	Refusal error
+	// HasNoTimeline says that nothing is lost by the refusal.
+	HasNoTimeline bool
+	// Unreadable has the fault of each file that belongs to the profile and is not among Files.
+	// If that is all of them, there is neither Read nor Refusal.
+	Unreadable []error
+	// MustSalvage says that a fault in one of Files must not keep the others from being read.
+	MustSalvage bool
 	// Note tells the user which files are read besides the one that was named.
 	Note string
 
-	// These tell whether two profiles in a folder are forms of the same.
-	Stem          string // what the names of its forms have in common
-	PID           int64  // 0 if unknown
+	// These serve to choose among the profiles of a folder. A named file has no Identity.
+	Identity
 	Fidelity      Fidelity
 	IsThreadTrace bool
 }

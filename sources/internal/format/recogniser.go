@@ -19,10 +19,6 @@ func ByHead(is func(head []byte) bool) Recogniser {
 	}
 }
 
-// SearchLimit is how far a file that was found in a folder is read to recognise it, so
-// that a large unrelated file does not hold up the search. A named file has no limit.
-const SearchLimit = 32 << 20
-
 // ByContent returns the recogniser of a format whose header can have any length. is
 // must stop reading once it is sure. Reading within the head costs nothing.
 func ByContent(is func(io.Reader) bool) Recogniser {
@@ -41,7 +37,6 @@ func ByContent(is func(io.Reader) bool) Recogniser {
 type afterHead struct {
 	entry  *Entry
 	reader *input.Reader
-	offset int64
 }
 
 func (a *afterHead) Read(p []byte) (int, error) {
@@ -49,14 +44,8 @@ func (a *afterHead) Read(p []byte) (int, error) {
 	if len(e.file.Head) < input.HeadSize {
 		return 0, io.EOF
 	}
-	if !e.IsNamed && a.offset >= SearchLimit {
-		e.IsUndecided = true
-		return 0, io.EOF
-	}
 	n, err := a.read(p)
-	a.offset += int64(n)
-	// In a folder, a damaged file that shows no sign of being a profile is unrelated.
-	if err != nil && !errors.Is(err, io.EOF) && e.IsNamed {
+	if err != nil && !errors.Is(err, io.EOF) {
 		e.err = err
 	}
 	return n, err
@@ -67,7 +56,7 @@ func (a *afterHead) read(p []byte) (n int, err error) {
 		if a.reader, err = a.entry.file.Reader(); err != nil {
 			return 0, err
 		}
-		if a.offset, err = io.CopyN(io.Discard, a.reader, input.HeadSize); err != nil {
+		if _, err = io.CopyN(io.Discard, a.reader, input.HeadSize); err != nil {
 			return 0, err
 		}
 	}

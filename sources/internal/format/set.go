@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,6 +34,9 @@ func (form Set) Is(e *Entry) bool { return form.Recognise(e) }
 
 // Profiles implements Format.
 func (form Set) Profiles(entries []*Entry) ([]*Profile, error) {
+	if entries[0].IsNamed && entries[0].File() == nil {
+		return nil, cmp.Or(entries[0].Err(), fmt.Errorf("an SQLite database, which the format %s is not", form.Name))
+	}
 	if entries[0].IsNamed && form.JoinsSiblings {
 		return form.profilesAround(entries[0])
 	}

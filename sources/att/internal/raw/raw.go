@@ -3,6 +3,8 @@
 package raw
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,7 +23,7 @@ import (
 )
 
 var fileName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(.*)_)?(\d+)_shader_engine_(\d{1,4})_(\d+)\.att$`)
+	return regexp.MustCompile(`^(?:(.*)_)?(\d+)_shader_engine_(\d{1,4})_(\d+)\.att(?:\.gz|\.zst)?$`)
 })
 
 // A Set is the raw files of one dispatch, one for each shader engine.
@@ -32,16 +34,25 @@ type Set struct {
 	files  []engineFile
 }
 
+// A Member is a raw file that has been found.
+type Member struct {
+	Name string
+	// File is nil if it is empty, or if Err says why it cannot be opened.
+	File *input.File
+	Err  error
+}
+
 // An engineFile has the trace of one shader engine.
 type engineFile struct {
+	Member
 	engine int
-	name   string
 }
 
 // Group sorts the raw files of one folder into dispatches.
-func Group(paths []string) (sets []*Set) {
+func Group(members []Member) (sets []*Set) {
 	byName := map[string]*Set{}
-	for _, path := range paths {
+	for _, member := range members {
+		path := member.Name
 		name, prefix, engine := path, "", 0
 		if m := fileName().FindStringSubmatch(filepath.Base(path)); m != nil {
 			prefix = m[1]
@@ -56,7 +67,7 @@ func Group(paths []string) (sets []*Set) {
 		} else {
 			set.Name = name
 		}
-		set.files = append(set.files, engineFile{engine: engine, name: path})
+		set.files = append(set.files, engineFile{Member: member, engine: engine})
 	}
 	return sets
 }
@@ -115,17 +126,22 @@ func (r *store) Close() error { return r.spool.Close() }
 
 func (r *store) decode(env *input.Env, library string, file engineFile) error {
 	r.file = file
-	r.rec.Input.Files = append(r.rec.Input.Files, file.name)
-	if info, err := os.Stat(file.name); err == nil && info.Size() == 0 {
-		return nil // a shader engine that ran nothing
+	r.rec.Input.Files = append(r.rec.Input.Files, file.Name)
+	if file.File == nil {
+		if info, err := os.Stat(file.Name); err == nil && info.Size() == 0 {
+			return nil // a shader engine that ran nothing
+		}
+		return fault.In(file.Name, cmp.Or(file.Err, errors.New("not a raw thread trace that can be read")))
 	}
-	f, err := os.Open(file.name)
+	f := file.File.Clone()
+	f.Env = env
+	content, err := f.Reader()
 	if err != nil {
-		return fault.In(file.name, fault.Cause(err))
+		return fault.In(file.Name, err)
 	}
-	defer f.Close()
-	err = decoder.Run(env.Context, library, f, r)
-	return fault.In(file.name, (&input.File{Env: env, Name: file.name}).Broken(r.rec.Input, err))
+	defer content.Close()
+	err = decoder.Run(env.Context, library, content, r)
+	return fault.In(file.Name, f.Broken(r.rec.Input, err))
 }
 
 // Disassemble implements decoder.Client.
@@ -178,7 +194,7 @@ func (r *store) note(kind int, item record) {
 		if !known {
 			notice = fmt.Sprintf("notice %d", item.u32(0))
 		}
-		r.rec.Input.Flaw(fmt.Sprintf("%s, in which the decoder reports %s", filepath.Base(r.file.name), notice))
+		r.rec.Input.Flaw(fmt.Sprintf("%s, in which the decoder reports %s", filepath.Base(r.file.Name), notice))
 	}
 }
 
@@ -200,7 +216,7 @@ func (r *store) noteWave(item record) {
 		Unit:   event.Unit{Engine: r.file.engine, CU: event.NoUnit, SIMD: int(item[1]), Slot: int(item[2])},
 		Begin:  item.i64(16),
 		End:    item.i64(24),
-		File:   filepath.Base(r.file.name),
+		File:   filepath.Base(r.file.Name),
 		Offset: r.size,
 		Size:   int64(len(item)),
 	})

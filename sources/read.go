@@ -1,0 +1,159 @@
+package sources
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/spill"
+	"github.com/traceconvert/trace-convert/sources/internal/format"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
+)
+
+// Inputs returns a function for each profile, in order, which reads it. They can run side
+// by side, each with its own Recorder.
+func (s *source) Inputs(budget *spill.Budget) []func(*event.Recorder) error {
+	inputs := make([]func(*event.Recorder) error, len(s.profiles))
+	failed := &failures{errs: make([]error, len(s.profiles))}
+	for i, p := range s.profiles {
+		inputs[i] = func(rec *event.Recorder) error {
+			if i == 0 {
+				rec.Notes = append(rec.Notes, s.notes...)
+			}
+			inputsBefore := len(rec.Inputs)
+			if err := s.readProfile(p, budget, rec); err != nil {
+				if len(s.profiles) == 1 || p.IsThreadTrace || s.fatal(err) != nil {
+					return err
+				}
+				if len(rec.Inputs) == inputsBefore {
+					// Only NVIDIA's packed forms fail this early. Without their clock the others would lose theirs.
+					rec.BeginInput(event.Input{Path: p.Name, Format: p.Format, Clock: event.UnixClock})
+				}
+				rec.Forget()
+				rec.Input.EmptyHint = "it cannot be read"
+				rec.Input.Lose(fmt.Sprintf("files that cannot be read to their end (%v)", err), 1)
+				if err := cmp.Or(rec.Progress(1, 1), failed.add(i, err)); err != nil {
+					return err
+				}
+			}
+			s.addLosses(p, rec.Input)
+			return nil
+		}
+	}
+	return inputs
+}
+
+// Read reads the profiles in turn.
+func (s *source) Read(rec *event.Recorder) error {
+	for _, read := range s.Inputs(spill.NewBudget(sortMemory, s.env.TempDir)) {
+		if err := read(rec); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fatal returns err if it is no fault of the file at hand, and so must end the whole job.
+func (s *source) fatal(err error) error {
+	if err != nil && (context.Cause(s.env.Context) != nil || fault.IsTemporary(err)) {
+		return err
+	}
+	return nil
+}
+
+// failures holds the errors of a folder's profiles, by their place.
+type failures struct {
+	mu   sync.Mutex
+	errs []error
+}
+
+// add notes an error. Once every profile has failed, it returns the first one's.
+func (f *failures) add(index int, err error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.errs[index] = err
+	if slices.Contains(f.errs, nil) {
+		return nil
+	}
+	return f.errs[0]
+}
+
+// addLosses counts what is not read beside a profile. The first answers for the whole folder.
+func (s *source) addLosses(p *format.Profile, in *event.Input) {
+	for _, surplus := range s.surplus[p] {
+		in.Lose(surplus.What, surplus.Count)
+	}
+	unreadable := p.Unreadable
+	if p == s.profiles[0] {
+		unreadable = slices.Concat(unreadable, s.unreadable)
+	}
+	for _, err := range unreadable {
+		in.Lose(fmt.Sprintf("other files that cannot be read (%v)", err), 1)
+	}
+}
+
+func (s *source) readProfile(p *format.Profile, budget *spill.Budget, rec *event.Recorder) error {
+	env := *s.env
+	env.Budget = budget
+	defer func() {
+		for _, f := range p.Files {
+			f.Close()
+		}
+		env.Budget = nil // the files outlive the budget's buffers
+	}()
+	err := resumeAndRead(&env, p, rec)
+	// A folder may hold other processes, or the thread trace itself.
+	if errors.Is(err, format.ErrOnlyThreadTrace) && len(s.profiles) > 1 {
+		rec.Input.EmptyHint = "it only lists the files of a thread trace"
+		return nil
+	}
+	return err
+}
+
+func resumeAndRead(env *input.Env, p *format.Profile, rec *event.Recorder) error {
+	env.Salvage = env.Salvage || p.MustSalvage
+	for _, f := range p.Files {
+		if err := f.Resume(env); err != nil {
+			return fault.In(f.Name, err)
+		}
+	}
+	return fault.In(p.Name, p.Read(env, rec))
+}
+
+// withoutProcesses returns read without the events of some processes, which are given by
+// the order in which read adds them.
+func withoutProcesses(read format.ReadFunc, omitted map[int]bool) format.ReadFunc {
+	return func(env *input.Env, rec *event.Recorder) error {
+		filter := &processFilter{to: rec, first: len(rec.Processes), omitted: omitted}
+		filter.from = event.NewRecorder(rec.Trace, filter)
+		err := read(env, filter.from)
+		rec.Input = filter.from.Input
+		return err
+	}
+}
+
+// A processFilter passes events from one recorder to another of the same trace.
+type processFilter struct {
+	from, to *event.Recorder
+	first    int // the id of the profile's first process
+	omitted  map[int]bool
+}
+
+// Receive implements event.Receiver.
+func (f *processFilter) Receive(e *event.Event, args event.Args, arrows []event.Arrow) {
+	if f.omitted[int(f.to.Tracks[e.Track].Process)-f.first] {
+		return
+	}
+	f.to.Input = f.from.Input
+	f.to.Args = append(f.to.Args, args...)
+	f.to.Arrows = append(f.to.Arrows, arrows...)
+	f.to.Emit(*e)
+}
+
+// Progress implements event.Receiver.
+func (f *processFilter) Progress(done, total int64) error { return f.to.Progress(done, total) }
