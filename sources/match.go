@@ -81,7 +81,7 @@ func (p *surveyedProcess) holds(other *surveyedProcess) bool {
 		}
 	}
 	if p.survey.profile.Format == other.survey.profile.Format && !p.survey.isMerge && !other.survey.isMerge {
-		return shared > 0 && shared == inOther && p.hasAsManyAs(other)
+		return p.pid == other.pid && shared > 0 && shared == inOther && p.hasAsManyAs(other)
 	}
 	return 2*shared > min(inOther, inThis)
 }

@@ -133,6 +133,7 @@ func cloneFiles(set *csvSet) {
 	clones := map[*input.File]*input.File{}
 	for i, f := range set.Files {
 		clones[f] = f.Clone()
+		clones[f].IsOneOfSeveral = len(set.Files) > 1
 		set.Files[i] = clones[f]
 	}
 	for i, member := range set.members {

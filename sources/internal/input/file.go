@@ -51,6 +51,8 @@ type File struct {
 	Head []byte
 	// Size is its stored size.
 	Size int64
+	// IsOneOfSeveral says that its input has another name, so warnings must give this one.
+	IsOneOfSeveral bool
 
 	path        string
 	root        *os.Root // if set, path is within it
@@ -188,8 +190,13 @@ func (f *File) Broken(in *event.Input, err error) error {
 	if !f.Salvage {
 		return fault.In(f.Name, fault.Salvageable(err))
 	}
+	what := "unreadable remainders of files"
+	if f.IsOneOfSeveral {
+		what += " (" + filepath.Base(f.Name) + ")"
+		err = fault.In(f.Name, err)
+	}
 	in.Warn("%v; what comes before is kept", err)
-	in.Lose("unreadable remainders of files", 1)
+	in.Lose(what, 1)
 	return nil
 }
 
