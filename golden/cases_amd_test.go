@@ -280,3 +280,39 @@ func TestAMDImpossibleTimesAreLosses(t *testing.T) {
 		check(rocpdEdited(t, "kernels-in-a-range.db", "update rocpd_kernel_dispatch# set start = "+start+" where id = 2"), "1000+500 kernel brew")
 	}
 }
+
+func TestAMDCSVOfAnUnknownKindIsALoss(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{
+		"Kind,Operation,Start_Timestamp,End_Timestamp\nKFD_QUEUE,EVICT,4000000000100,4000000000200\n",
+		"Dispatch_Id,Kernel_Name,Counter_Name,Counter_Value,Timestamp\n1,brew,SQ_WAVES,4,4000000000100\n",
+	} {
+		dir := filepath.Dir(amdEdited(t, "silent-loss/total-row_kernel_trace.csv"))
+		writeFile(t, dir+"/total-row_future.csv", text)
+		_, stderr, code := command(t, dir, "--strict", "-o", t.TempDir()+"/out.json")
+		assert.Equal(t, 3, code)
+		assert.Contains(t, stderr, "rows of total-row_future.csv, whose kind of record is unknown: 1")
+	}
+}
+
+func TestAMDJSONIsRepairedAndSalvaged(t *testing.T) {
+	t.Parallel()
+	const name = "amd-records/kfd.json"
+	c := converted(t, amdEdited(t, name, `"brew"`, `"br"e"w"`))
+	assert.Equal(t, []string{`br"e"w`}, amdNames(c.OfKind("kernel")))
+	assert.Len(t, c.input().Flaws, 1)
+
+	damaged := amdEdited(t, name, `"kfd": [`, `"kfd": [{"size": 96, "operation": 0, "timestamp" 5 6 7}, `)
+	_, _, code := command(t, "info", damaged)
+	assert.Equal(t, 1, code)
+	c = amdSalvaged(t, damaged)
+	assert.Len(t, c.OfKind("kernel", "migration"), 2)
+	assert.Len(t, c.input().Losses, 1)
+}
+
+func TestAMDCountersWithLongNames(t *testing.T) {
+	t.Parallel()
+	_, stderr, code := command(t, amdCases+"cost/long-names_counter_collection.csv.zst", "--strict", "-o", t.TempDir()+"/out.pftrace")
+	assert.Equal(t, 0, code)
+	assert.Contains(t, stderr, "2,000 events")
+}

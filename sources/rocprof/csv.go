@@ -88,7 +88,7 @@ func (r *csvReader) readFile(f csvFile) (err error) {
 	if f.Salvage {
 		t.Salvage()
 	}
-	err = r.readTable(t)
+	err = r.readTable(t, filepath.Base(f.Name))
 	r.accountFor(t.Damage(), f.Name)
 	return err
 }
@@ -104,7 +104,7 @@ func (r *csvReader) accountFor(damage csvscan.Damage, name string) {
 	}
 }
 
-func (r *csvReader) readTable(t *csvscan.Table) error {
+func (r *csvReader) readTable(t *csvscan.Table, name string) error {
 	switch kind := kindOf(t.Header); kind {
 	case agentsCSV:
 		return r.readAgents(t)
@@ -118,12 +118,30 @@ func (r *csvReader) readTable(t *csvscan.Table) error {
 		return r.readAllocations(t, kind)
 	case samplesCSV:
 		return r.readSamples(t)
+	case unknownCSV:
+		rows, err := r.countRows(t)
+		r.rec.Input.Lose("rows of "+name+", whose kind of record is unknown", rows)
+		return err
 	case statisticsCSV:
-		for t.Next() {
-			r.rec.Input.Skip("rows of statistics", 1)
-		}
+		rows, err := r.countRows(t)
+		r.rec.Input.Skip("rows of statistics", rows)
+		return err
 	}
 	return t.Err()
+}
+
+func (r *csvReader) countRows(t *csvscan.Table) (rows int64, err error) {
+	count := func(batch []struct{}) error {
+		rows += int64(len(batch))
+		return r.reportProgress()
+	}
+	err = csvscan.ReadRows(t, func(*csvscan.Row, *struct{}) {}, count)
+	return rows, err
+}
+
+func (r *csvReader) reportProgress() error {
+	done, _ := r.file.Position()
+	return r.rec.Progress(r.doneBytes+done, r.totalBytes)
 }
 
 // A csvRecord is a row of any kind of trace, parsed.
@@ -160,8 +178,7 @@ func readCSVRecords[T any](r *csvReader, t *csvscan.Table, parse func(*csvscan.R
 				r.rec.Input.Lose("rows that lack a kind, a name or an owner", 1)
 			}
 		}
-		done, _ := r.file.Position()
-		return r.rec.Progress(r.doneBytes+done, r.totalBytes)
+		return r.reportProgress()
 	}
 	return csvscan.ReadRows(t, parseRecord, emitRecords)
 }

@@ -100,7 +100,7 @@ func (r *csvReader) findAgentIndex() (err error) {
 		if !differ || r.agentIndex.isSettled() {
 			break
 		}
-		if f.hasEvents() && f.kind != callsCSV && f.kind != samplesCSV {
+		if f.hasEvents() && f.kind != callsCSV && f.kind != samplesCSV && f.kind != unknownCSV {
 			err = cmp.Or(err, r.searchAgentIndex(f))
 		}
 	}

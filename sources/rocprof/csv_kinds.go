@@ -19,6 +19,7 @@ const (
 	allocationsCSV
 	scratchCSV
 	samplesCSV
+	unknownCSV // timed records that we do not convert
 	statisticsCSV
 )
 
@@ -27,6 +28,7 @@ var csvSignatures = []struct {
 	kind    csvKind
 	columns []string
 }{
+	{kind: unknownCSV, columns: []string{"counter_name", "dispatch_id", "timestamp"}}, // streamed counters
 	{kind: countersCSV, columns: []string{"counter_name", "counter_value", "kernel_name"}},
 	{kind: kernelsCSV, columns: []string{"kernel_name", "agent_id", "start_timestamp", "end_timestamp"}},
 	{kind: callsCSV, columns: []string{"domain", "function", "start_timestamp", "end_timestamp"}},
@@ -34,6 +36,8 @@ var csvSignatures = []struct {
 	{kind: scratchCSV, columns: []string{"alloc_flags", "operation", "start_timestamp", "end_timestamp"}},
 	{kind: allocationsCSV, columns: []string{"allocation_size", "operation", "start_timestamp", "end_timestamp"}},
 	{kind: samplesCSV, columns: []string{"sample_timestamp", "instruction"}},
+	{kind: unknownCSV, columns: []string{"kind", "operation", "start_timestamp", "end_timestamp"}},
+	{kind: unknownCSV, columns: []string{"kind", "operation", "timestamp"}},
 	{kind: agentsCSV, columns: []string{"node_id", "agent_type"}},
 	{kind: statisticsCSV, columns: []string{"calls", "totaldurationns"}},
 }

@@ -114,6 +114,7 @@ var rowCases = []struct {
 		err: "line 2 has a quote that never closes, as if the file is cut short",
 	},
 	{name: "NULs in a name", text: header + "a,1\n\"b\x00\x00c\",2\n", rows: []testRow{{"a", 1}}, err: "line 3 " + nulFault},
+	{name: "a lone NUL", text: header + "a\x00,1\n", rows: []testRow{{"a\x00", 1}}},
 	{name: "NULs at the end", text: header + "a,1\n\x00\x00", rows: []testRow{{"a", 1}}, err: "line 3 " + nulFault},
 	{name: "NULs above the header", text: "\x00\x00\n" + header + "a,1\n", err: "line 1 " + nulFault},
 	{name: "cut at the header", text: strings.TrimSpace(header), err: "line 1 is the header and has no end, as if the file is cut short"},

@@ -99,7 +99,8 @@ func (r *Row) begin(c chunk) {
 	r.copied, r.copiedEnd = r.copied[:0], 0
 }
 
-func (r *Row) holdsNUL(line []byte) bool { return r.hasNULs && bytes.IndexByte(line, 0) >= 0 }
+// holdsNULs reports whether a line has a run of NULs. A lone one may only end a C string.
+func (r *Row) holdsNULs(line []byte) bool { return r.hasNULs && bytes.Contains(line, []byte{0, 0}) }
 
 // nextLine returns the chunk's next line, without its break.
 func (r *Row) nextLine() (line []byte, ok bool) {
@@ -144,7 +145,7 @@ func (r *Row) nextRow() bool {
 func (r *Row) addLine(line []byte) (record []byte, whole bool) {
 	r.copiedEnd = len(r.copied)
 	if r.open.firstLine != 0 {
-		if !r.holdsNUL(line) && !r.startsNextRecord(line) {
+		if !r.holdsNULs(line) && !r.startsNextRecord(line) {
 			return r.continueRecord(line)
 		}
 		r.failOpenRecord()
@@ -152,7 +153,7 @@ func (r *Row) addLine(line []byte) (record []byte, whole bool) {
 			return nil, false
 		}
 	}
-	if r.holdsNUL(line) {
+	if r.holdsNULs(line) {
 		r.Fail(nulFault)
 		return nil, false
 	}

@@ -78,7 +78,7 @@ func open(r io.Reader, dialect *Dialect, firstSize, size int) *Table {
 	var lineWithNUL int64
 	for t.line < dialect.HeaderWithin && t.err == nil {
 		line, ok := t.nextLine()
-		if t.holdsNUL(line) {
+		if t.holdsNULs(line) {
 			lineWithNUL = t.line
 		}
 		switch {
