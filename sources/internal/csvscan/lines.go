@@ -27,7 +27,7 @@ func (o *openRecord) copyFrom(other openRecord) {
 	*o = other
 	o.text = buffer
 	if other.firstLine != 0 {
-		o.text = append(buffer, other.text...)
+		o.text = append(o.text, other.text...)
 	}
 }
 
