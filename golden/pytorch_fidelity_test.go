@@ -119,10 +119,10 @@ func (j *jsonTrace) placeInOutput() func(*jsonRecord) string {
 			continue
 		}
 		place, name := string(r.TID), strings.Trim(string(r.Args["name"]), `"`)
-		if _, real, ok := strings.Cut(name, " (thread "); ok {
-			place = strings.TrimSuffix(real, ")")
-		} else if real, ok := strings.CutPrefix(name, "Thread "); ok {
-			place = real
+		if _, tid, ok := strings.Cut(name, " (thread "); ok {
+			place = strings.TrimSuffix(tid, ")")
+		} else if tid, ok := strings.CutPrefix(name, "Thread "); ok {
+			place = tid
 		}
 		if r.Args["thread"] != nil {
 			place = name
