@@ -110,7 +110,7 @@ func TestChoose(t *testing.T) {
 		{
 			name:  "a merge with new pids",
 			found: []*format.Profile{fakeProfile("merged", drawn, with(a, func(p *fakeProcess) { p.pid = 1 }), b), fakeProfile("a", drawn, a)},
-			want:  "merged, a", wantEvents: 1100,
+			want:  "merged; the same processes are in a", wantEvents: 1100,
 		},
 		{
 			name:  "merges that overlap",

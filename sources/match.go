@@ -9,6 +9,16 @@ import (
 
 // matchProcesses returns, for each process that need not be read, the fuller form that holds it.
 func matchProcesses(surveys []*survey) map[*surveyedProcess]*surveyedProcess {
+	heldBy := matchInOrder(surveys)
+	// A merge that must be read anyway takes the place of its parts, and so keeps its one clock.
+	for _, s := range surveys {
+		s.isNeededMerge = s.isMerge && slices.ContainsFunc(s.processes, func(p *surveyedProcess) bool { return heldBy[p] == nil })
+	}
+	return matchInOrder(surveys)
+}
+
+// matchInOrder keeps each process, fullest first, unless one that is already kept holds it.
+func matchInOrder(surveys []*survey) map[*surveyedProcess]*surveyedProcess {
 	var processes []*surveyedProcess
 	for _, s := range surveys {
 		processes = append(processes, s.processes...)
@@ -39,13 +49,21 @@ func matchProcesses(surveys []*survey) map[*surveyedProcess]*surveyedProcess {
 	return heldBy
 }
 
-// fullestFirst orders by the number of records, then by format, and puts a merge after its parts.
+// fullestFirst orders by the number of records, then by format, and puts a merge that is not
+// needed after its parts.
 func fullestFirst(a, b *surveyedProcess) int {
 	return cmp.Or(
 		cmp.Compare(b.fullness(), a.fullness()),
 		cmp.Compare(b.survey.profile.Fidelity, a.survey.profile.Fidelity),
-		cmp.Compare(len(a.survey.processes), len(b.survey.processes)),
+		cmp.Compare(a.survey.placeAmongEquals(), b.survey.placeAmongEquals()),
 	)
+}
+
+func (s *survey) placeAmongEquals() int {
+	if s.isNeededMerge {
+		return 0
+	}
+	return len(s.processes)
 }
 
 // fullness weighs the number of records. A form that lacks details must have a quarter more

@@ -19,6 +19,8 @@ type survey struct {
 	pids      map[int64]bool
 	// isMerge says that several of them have calls or GPU work.
 	isMerge bool
+	// isNeededMerge says that it is a merge with a process that no other profile holds.
+	isNeededMerge bool
 	// err is the fault that ended the reading, if any.
 	err error
 }
