@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
@@ -95,7 +94,7 @@ func (e *Entry) Damage() error {
 		return errors.New("the file is empty")
 	case bytes.HasPrefix(f.Head, make([]byte, zeroedStart)):
 		return errors.New("the file begins with NUL bytes")
-	case len(f.Head) < len(sqlite.Magic) && strings.HasPrefix(sqlite.Magic, string(f.Head)):
+	case len(f.Head) < len(sqlite.Magic) && string(f.Head) == sqlite.Magic[:len(f.Head)]:
 		return errors.New("the database is cut short")
 	}
 	return nil
