@@ -59,7 +59,7 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 	statesDomain := !domainIsCategory || e.Kind == event.Other && dialect.IsReservedCategory(category)
 	args, arrows := p.Args(i), p.Arrows(i)
 	if derived := f.deriver.Derive(p, e, arrows, statesDomain); len(args)+len(derived) > 0 {
-		b = jsontext.AppendArgs(append(b, `,"args":`...), args, f.escaped, derived...)
+		b = f.appendArgs(b, p, args, derived)
 	}
 	b = append(b, '}')
 	for j := range arrows {
@@ -67,6 +67,18 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 			b = f.appendArrow(b, e, &arrows[j], place)
 		}
 	}
+	return b
+}
+
+func (f *format) appendArgs(b []byte, p *timeline.Piece, args event.Args, derived []event.Arg) []byte {
+	b = append(b, `,"args":{`...)
+	if len(args) > 0 {
+		b = p.Cache.Append(b, args, func(b []byte, args event.Args) []byte { return jsontext.AppendMembers(b, args, f.escaped) })
+	}
+	for i := range derived {
+		b = jsontext.AppendMember(b, &derived[i], f.escaped)
+	}
+	b[len(b)-1] = '}'
 	return b
 }
 

@@ -48,10 +48,9 @@ func (b buffer) beginEvent(time int64, eventType byte, row *timeline.Row) (buffe
 func (f *format) details(b buffer, p *timeline.Piece, i int) buffer {
 	e, arrows := &p.Events[i], p.Arrows(i)
 	b = append(b, wire.CategoryIID<<3, byte(categoryIID(e.Kind)), wire.NameIID<<3).number(f.iid(p, nameTable, e.Name))
-	var arg event.Arg
-	for args := p.Args(i); len(args) > 0; {
-		args = args.Next(&arg)
-		b = f.annotation(b, p, &arg)
+	// The strings of a cached list were wanted by this piece or by one that has been written.
+	if args := p.Args(i); len(args) > 0 {
+		b = p.Cache.Append(b, args, func(b []byte, args event.Args) []byte { return f.annotations(b, p, args) })
 	}
 	derived := f.deriver.Derive(p, e, arrows, true)
 	for j := range derived {
@@ -63,6 +62,15 @@ func (f *format) details(b buffer, p *timeline.Piece, i int) buffer {
 		if !arrows[j].Unselected {
 			b = b.fixed(wire.FlowID, arrows[j].ID)
 		}
+	}
+	return b
+}
+
+func (f *format) annotations(b buffer, p *timeline.Piece, args event.Args) buffer {
+	var arg event.Arg
+	for len(args) > 0 {
+		args = args.Next(&arg)
+		b = f.annotation(b, p, &arg)
 	}
 	return b
 }

@@ -7,23 +7,26 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 )
 
-// AppendArgs appends a list of arguments, and any further ones, as an object. There must
-// be at least one. escaped is the result of EscapeAll.
-func AppendArgs(b []byte, args event.Args, escaped []string, more ...event.Arg) []byte {
-	b = append(b, '{')
-	for arg := (event.Arg{}); len(args) > 0; {
-		args = args.Next(&arg)
-		b = appendMember(b, &arg, escaped)
-	}
-	for i := range more {
-		b = appendMember(b, &more[i], escaped)
-	}
+// AppendArgs appends a list of arguments, which must not be empty, as an object.
+// escaped is the result of EscapeAll.
+func AppendArgs(b []byte, args event.Args, escaped []string) []byte {
+	b = AppendMembers(append(b, '{'), args, escaped)
 	b[len(b)-1] = '}'
 	return b
 }
 
-// appendMember appends an argument and a comma.
-func appendMember(b []byte, arg *event.Arg, escaped []string) []byte {
+// AppendMembers appends each argument of a list, and a comma after each.
+func AppendMembers(b []byte, args event.Args, escaped []string) []byte {
+	var arg event.Arg
+	for len(args) > 0 {
+		args = args.Next(&arg)
+		b = AppendMember(b, &arg, escaped)
+	}
+	return b
+}
+
+// AppendMember appends an argument and a comma.
+func AppendMember(b []byte, arg *event.Arg, escaped []string) []byte {
 	b = append(append(append(b, '"'), escaped[arg.Key]...), '"', ':')
 	switch arg.Type {
 	case event.IntArg:

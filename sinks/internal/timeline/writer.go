@@ -25,8 +25,9 @@ type Piece struct {
 	Rows []*Row
 	// Head is written before Body. It starts with the descriptions of new rows.
 	Head, Body []byte
-	// Wanted is for the format to use while it encodes.
+	// Wanted and Cache are for the format to use while it encodes.
 	Wanted []uint64
+	Cache  ArgsCache
 
 	derived [maxDerived]event.Arg
 }

@@ -106,14 +106,14 @@ func (s *Scanner) Expected(what string) {
 	if s.err != nil {
 		return
 	}
-	const shownBytes = 12
-	found := s.lookAhead(shownBytes)
+	found := s.lookAhead(len(nulRun))
 	where := "line " + human.Count(s.lines+1) + ", byte " + human.Count(s.position())
 	switch {
 	case bytes.HasPrefix(found, nulRun):
 		s.Stop(fault.Brokenf("the JSON is damaged at %s: it has a run of NUL bytes", where))
 	case len(found) > 0:
-		s.Stop(fault.Brokenf("the JSON is malformed at %s: expected %s, found %q", where, what, found))
+		// More than one byte could be part of a command line or the environment.
+		s.Stop(fault.Brokenf("the JSON is malformed at %s: expected %s, found %q", where, what, found[:1]))
 	case isEndOfText(s.end):
 		s.Stop(fault.Brokenf("the JSON is cut short at %s", where))
 	default:
