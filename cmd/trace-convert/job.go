@@ -1,17 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"os"
-	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/traceconvert/trace-convert/convert"
-	"github.com/traceconvert/trace-convert/internal/cleanup"
 	"github.com/traceconvert/trace-convert/sinks"
 	"github.com/traceconvert/trace-convert/sources"
 )
@@ -34,28 +29,9 @@ func needInputs(c *cli.Context) error {
 	return nil
 }
 
-// makeTempDir makes a private folder that is removed even if a signal ends us in the middle of the work.
-func (r *runner) makeTempDir() (string, error) {
-	dir := filepath.Join(cmp.Or(r.job.TempDir, os.TempDir()), "trace-convert-"+rand.Text()[:12])
-	return dir, cleanup.Create(dir, func() error { return os.Mkdir(dir, 0o700) })
-}
-
-// readingOptions returns the options of sources, with a folder from makeTempDir to unpack in.
-func (r *runner) readingOptions() (opts sources.Options, removeTemporary func()) {
-	opts = r.reading
-	dir, err := r.makeTempDir()
-	if err != nil {
-		return opts, func() {} // most inputs need no folder, and the others will report it
-	}
-	opts.TempDir = dir
-	return opts, func() { _ = cleanup.Remove(dir) }
-}
-
 // inspect opens a file without reading it or heeding the flags, and reports whether it is a profile that passes a test.
 func (r *runner) inspect(input string, test func(convert.Source) bool) bool {
-	reading, removeTemporary := r.readingOptions()
-	defer removeTemporary()
-	source, err := sources.Open(r.ctx, input, sources.Options{TempDir: reading.TempDir})
+	source, err := sources.Open(r.ctx, input, sources.Options{TempDir: r.reading.TempDir})
 	if err != nil {
 		return false
 	}
@@ -67,10 +43,8 @@ func (r *runner) inspect(input string, test func(convert.Source) bool) bool {
 func (r *runner) run(inputs []string, outputs ...convert.Sink) (*convert.Report, error) {
 	job := r.job
 	job.Sinks = outputs
-	reading, removeTemporary := r.readingOptions()
-	defer removeTemporary()
 	for _, path := range inputs {
-		source, err := sources.Open(r.ctx, path, reading)
+		source, err := sources.Open(r.ctx, path, r.reading)
 		if err != nil {
 			return nil, err
 		}

@@ -79,7 +79,7 @@ func (r *runner) viewable(c *cli.Context) (file *os.File, name string, err error
 		file, err = os.Open(input)
 		return file, filepath.Base(input), err
 	}
-	dir, err := r.makeTempDir()
+	dir, err := cleanup.MakeDir(r.job.TempDir)
 	if err != nil {
 		return nil, "", fault.Temporary(r.job.TempDir, err)
 	}

@@ -3,7 +3,10 @@
 package cleanup
 
 import (
+	"cmp"
+	"crypto/rand"
 	"os"
+	"path/filepath"
 	"sync"
 )
 
@@ -26,6 +29,16 @@ func Create(path string, create func() error) error {
 		paths[path] = true
 		return nil
 	})
+}
+
+// MakeDir makes and lists a private folder within parent, or within the system's temporary
+// folder if parent is empty.
+func MakeDir(parent string) (string, error) {
+	dir := filepath.Join(cmp.Or(parent, os.TempDir()), "trace-convert-"+rand.Text()[:12])
+	if err := Create(dir, func() error { return os.Mkdir(dir, 0o700) }); err != nil {
+		return "", err
+	}
+	return dir, nil
 }
 
 // Uninterrupted runs a short step either wholly before RemoveAll or not at all.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/cleanup"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
@@ -208,7 +209,7 @@ func (f *File) IsAsViewersRead() bool {
 // Close removes the file's temporary copies.
 func (f *File) Close() {
 	if f.scratch != "" {
-		_ = os.RemoveAll(f.scratch) // there is no one to tell, and nothing else to try
+		_ = cleanup.Remove(f.scratch) // there is no one to tell, and nothing else to try
 		f.scratch = ""
 	}
 }

@@ -6,13 +6,14 @@ import (
 	"io"
 	"os"
 
+	"github.com/traceconvert/trace-convert/internal/cleanup"
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
 
 // ScratchDir returns a folder that is removed when the file is closed.
 func (f *File) ScratchDir() (dir string, err error) {
 	if f.scratch == "" {
-		if f.scratch, err = os.MkdirTemp(f.TempDir, "trace-convert-*"); err != nil {
+		if f.scratch, err = cleanup.MakeDir(f.TempDir); err != nil {
 			return "", fault.Temporary(f.TempDir, err)
 		}
 	}
