@@ -31,8 +31,7 @@ func (s *source) Inputs(budget *spill.Budget) []func(*event.Recorder) error {
 					return err
 				}
 				if len(rec.Inputs) == inputsBefore {
-					// Only NVIDIA's packed forms fail this early. Without their clock the others would lose theirs.
-					rec.BeginInput(event.Input{Path: p.Name, Format: p.Format, Clock: event.UnixClock})
+					rec.BeginInput(event.Input{Path: p.Name, Format: p.Format})
 				}
 				rec.Forget()
 				rec.Input.EmptyHint = "it cannot be read"

@@ -1,5 +1,7 @@
 package event
 
+import "slices"
+
 // A Trace holds the tables that events refer to, and the account of each input.
 //
 // One goroutine at a time may add to it. Once sinks have begun, the
@@ -44,14 +46,21 @@ func NewTrace() *Trace {
 	}
 }
 
-// Clock returns the clock that all inputs share, or UnknownClock.
+// Clock returns the clock that all inputs share, or UnknownClock. An input that states
+// none and has no process, as when it could not be read, does not count.
 func (t *Trace) Clock() Clock {
+	if slices.ContainsFunc(t.Processes, func(p Process) bool { return p.Input != nil && p.Input.Clock == UnknownClock }) {
+		return UnknownClock
+	}
 	clock := UnknownClock
-	for i, in := range t.Inputs {
-		if i > 0 && in.Clock != clock {
+	for _, in := range t.Inputs {
+		switch {
+		case in.Clock == UnknownClock:
+		case clock == UnknownClock:
+			clock = in.Clock
+		case in.Clock != clock:
 			return UnknownClock
 		}
-		clock = in.Clock
 	}
 	return clock
 }
