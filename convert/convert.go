@@ -162,16 +162,20 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 // A divisible source is one of ours. Its profiles can be read side by side, each on a
 // recorder of its own, and share the job's budget.
 type divisible interface {
+	// AvoidRepeats drops the profiles that earlier sources have claimed, and claims the rest.
+	AvoidRepeats(claimed map[string]string)
 	Inputs(*spill.Budget) []func(*event.Recorder) error
 }
 
 func inputsOf(sources []Source, budget *spill.Budget) (inputs []load.Input) {
+	claimed := map[string]string{}
 	for i, source := range sources {
 		ours, ok := source.(divisible)
 		if !ok {
 			inputs = append(inputs, load.Input{Read: source.Read, Outside: true, Source: i + 1})
 			continue
 		}
+		ours.AvoidRepeats(claimed)
 		for _, read := range ours.Inputs(budget) {
 			inputs = append(inputs, load.Input{Read: read, Source: i + 1})
 		}

@@ -35,8 +35,13 @@ func (s *source) choose(dir string, found []*format.Profile) error {
 	}
 	ours, readable := partition(readable, func(p *format.Profile) bool { return p.Fidelity == format.Derived })
 	if len(readable) == 0 {
-		s.profiles = ours
-		ours = nil
+		// One conversion may have written out.json and out.pftrace.
+		seen := map[namesake]bool{}
+		ours, s.profiles = partition(ours, func(p *format.Profile) bool {
+			isRepeat := seen[namesakeOf(p)]
+			seen[namesakeOf(p)] = true
+			return isRepeat
+		})
 	} else {
 		s.profiles = readable
 		if err := c.dropRepeats(); err != nil {

@@ -18,6 +18,9 @@ import (
 // Inputs returns a function for each profile, in order, which reads it. They can run side
 // by side, each with its own Recorder.
 func (s *source) Inputs(budget *spill.Budget) []func(*event.Recorder) error {
+	if len(s.profiles) == 0 {
+		return []func(*event.Recorder) error{s.readNothing}
+	}
 	inputs := make([]func(*event.Recorder) error, len(s.profiles))
 	failed := &failures{errs: make([]error, len(s.profiles))}
 	for i, p := range s.profiles {
@@ -45,6 +48,16 @@ func (s *source) Inputs(budget *spill.Budget) []func(*event.Recorder) error {
 		}
 	}
 	return inputs
+}
+
+// readNothing gives the account of a source whose profiles are all read by others.
+func (s *source) readNothing(rec *event.Recorder) error {
+	rec.Notes = append(rec.Notes, s.notes...)
+	if len(s.unreadable) > 0 {
+		rec.BeginInput(event.Input{Path: s.path, Format: "folder", EmptyHint: "its readable files are among the other inputs"})
+		loseUnreadable(rec.Input, s.unreadable)
+	}
+	return nil
 }
 
 // Read reads the profiles in turn.
@@ -91,6 +104,10 @@ func (s *source) addLosses(p *format.Profile, in *event.Input) {
 	if p == s.profiles[0] {
 		unreadable = slices.Concat(unreadable, s.unreadable)
 	}
+	loseUnreadable(in, unreadable)
+}
+
+func loseUnreadable(in *event.Input, unreadable []error) {
 	for _, err := range unreadable {
 		in.Lose(fmt.Sprintf("other files that cannot be read (%v)", err), 1)
 	}
@@ -122,6 +139,19 @@ func resumeAndRead(env *input.Env, p *format.Profile, rec *event.Recorder) error
 		}
 	}
 	return fault.In(p.Name, p.Read(env, rec))
+}
+
+// needingEvents returns read with an error in place of an empty trace. A reader that is
+// forced on a file of another format passes over all of it.
+func needingEvents(read format.ReadFunc, name string) format.ReadFunc {
+	return func(env *input.Env, rec *event.Recorder) error {
+		tracks := len(rec.Tracks)
+		err := read(env, rec)
+		if err == nil && len(rec.Tracks) == tracks {
+			return fmt.Errorf("read as %s, it holds no events; try without --from", name)
+		}
+		return err
+	}
 }
 
 // withoutProcesses returns read without the events of some processes, which are given by

@@ -74,7 +74,7 @@ func open(env *input.Env, from string, named *format.Entry) (convert.Source, err
 	if from != "" && !slices.Contains(dialect.Readers, from) {
 		return nil, fmt.Errorf("the format %q is unknown; the choices are %s", from, strings.Join(dialect.Readers, ", "))
 	}
-	s := &source{env: env, from: from, surplus: map[*format.Profile][]event.Tally{}}
+	s := &source{env: env, path: named.Path, from: from, surplus: map[*format.Profile][]event.Tally{}}
 	if err := s.find(named); err != nil {
 		_ = s.Close()
 		return nil, fault.In(named.Name, err)
@@ -85,7 +85,9 @@ func open(env *input.Env, from string, named *format.Entry) (convert.Source, err
 // A source is the profiles that one argument of the user's stands for.
 type source struct {
 	env      *input.Env
+	path     string // that the user gave; empty for a stream
 	from     string // as in Options
+	isForced bool   // that reader would not have recognised the input
 	profiles []*format.Profile
 	notes    []string
 	// unreadable has the fault of each member of a folder that looks like a profile and is not read.
@@ -120,6 +122,9 @@ func (s *source) find(named *format.Entry) error {
 		if p.Note != "" {
 			s.notes = append(s.notes, p.Note)
 		}
+		if s.isForced {
+			p.Read = needingEvents(p.Read, s.from)
+		}
 	}
 	s.profiles = profiles
 	return nil
@@ -131,6 +136,7 @@ func (s *source) formatOf(named *format.Entry) (index int, ok bool) {
 	if s.from == "" || ok && s.wants(formats[index]) {
 		return index, ok
 	}
+	s.isForced = true
 	index = slices.IndexFunc(formats, func(form format.Format) bool { return form.Traits().Name == s.from })
 	return index, !named.IsDir()
 }

@@ -109,7 +109,7 @@ type unwrapper struct {
 }
 
 func (u *unwrapper) unwrap(r io.Reader, w io.Writer) error {
-	for d := newXMLDecoder(r); ; {
+	for d := newXMLDecoder(untilNUL{r}); ; {
 		token, err := d.Token()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -132,6 +132,18 @@ func (u *unwrapper) unwrap(r io.Reader, w io.Writer) error {
 			return err
 		}
 	}
+}
+
+// untilNUL ends at a NUL byte as a cut file does. The XML decoder would drop all the text
+// around one.
+type untilNUL struct{ io.Reader }
+
+func (r untilNUL) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if at := bytes.IndexByte(p[:n], 0); at >= 0 {
+		return at, fault.Broken("the Visual Profiler file is damaged: it has NUL bytes")
+	}
+	return n, err
 }
 
 func (u *unwrapper) take(token xml.Token, w io.Writer) error {

@@ -76,7 +76,9 @@ func groupCSV(files []*input.File) []*csvSet {
 			byPrefix[c.prefix] = &csvSet{Prefix: c.prefix, PID: pid}
 			sets = append(sets, byPrefix[c.prefix])
 		}
-		byPrefix[c.prefix].add(c)
+		if set := byPrefix[c.prefix]; !slices.ContainsFunc(set.members, c.isCopyOf) {
+			set.add(c)
+		}
 	}
 	// Those that say most about their process go first.
 	slices.SortStableFunc(loose, func(a, b csvFile) int { return cmp.Compare(b.evidence(), a.evidence()) })
@@ -88,6 +90,9 @@ func groupCSV(files []*input.File) []*csvSet {
 	}
 	return slices.DeleteFunc(sets, func(s *csvSet) bool { return !slices.ContainsFunc(s.members, csvFile.hasEvents) })
 }
+
+// isCopyOf reports whether two files begin alike, as one does beside its packed copy.
+func (c csvFile) isCopyOf(other csvFile) bool { return bytes.Equal(c.Head, other.Head) }
 
 func (c csvFile) hasEvents() bool { return c.kind != agentsCSV && c.kind != statisticsCSV }
 
@@ -159,7 +164,7 @@ func (c csvFile) conflictsWith(other csvFile) bool {
 	case c.kind != other.kind:
 		return c.listsKernels() && other.listsKernels() && bothKnownAndDiffer(c.thread, other.thread)
 	case c.kind == callsCSV || c.kind == samplesCSV: // there is a file for each library, or each way of sampling
-		return bytes.Equal(c.Head, other.Head)
+		return c.isCopyOf(other)
 	}
 	return true
 }
