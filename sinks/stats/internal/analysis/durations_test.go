@@ -28,6 +28,7 @@ func TestEachEventCountsInOneCategory(t *testing.T) {
 		flags     event.Flags
 		want      Category
 		rowDomain string
+		onUnit    bool
 	}{
 		{kind: event.Kernel, domain: "ignored", want: Kernels},
 		{kind: event.Kernel, flags: event.Unselected},
@@ -43,7 +44,8 @@ func TestEachEventCountsInOneCategory(t *testing.T) {
 		{kind: event.API, domain: "openmp", want: Directives, rowDomain: "openmp"},
 		{kind: event.Sync, want: OtherSlices, rowDomain: "sync"},
 		{kind: event.Other, domain: "cpu_op", want: OtherSlices, rowDomain: "cpu_op"},
-		{kind: event.Other, domain: dialect.Pipe},
+		{kind: event.Other, domain: dialect.Pipe, onUnit: true},
+		{kind: event.Other, domain: dialect.Pipe, want: OtherSlices, rowDomain: dialect.Pipe},
 		{kind: event.Range},
 		{kind: event.Counter},
 	} {
@@ -51,6 +53,9 @@ func TestEachEventCountsInOneCategory(t *testing.T) {
 		e := trace.add(c.kind, "name", trace.main, 0, 1)
 		e.Domain = trace.Intern(c.domain)
 		e.Flags = c.flags
+		if c.onUnit {
+			trace.Tracks[e.Track].Unit = &event.Unit{}
+		}
 		d := collectDurations(trace, Split{})
 		for category := Kernels; category < categoryCount; category++ {
 			if category != c.want {
