@@ -71,15 +71,17 @@ func ChromeCategory(k event.Kind) string {
 	return k.String()
 }
 
-// CutCopyName splits the name of a copy or a fill, such as "Memcpy HtoD (Pinned -> Device)",
-// into what stands before the brackets and within them.
-func CutCopyName(name string) (base, detail string, ok bool) {
-	if !strings.HasPrefix(name, "Memcpy ") && !strings.HasPrefix(name, "Memset ") {
-		return "", "", false
+// NoteCopyName gives a copy or a fill its base name, where the name came as one text such as
+// "Memcpy HtoD (Pinned -> Device)".
+func NoteCopyName(t *event.Trace, name event.StringID) {
+	text := t.Strings[name]
+	if t.BaseName(name) != name || !strings.HasPrefix(text, "Memcpy ") && !strings.HasPrefix(text, "Memset ") {
+		return
 	}
-	base, detail, _ = strings.Cut(name, " (")
-	detail, ok = strings.CutSuffix(detail, ")")
-	return base, detail, ok
+	base, rest, _ := strings.Cut(text, " (")
+	if detail, ok := strings.CutSuffix(rest, ")"); ok {
+		t.InternDetailed(base, detail)
+	}
 }
 
 // FileList is the file in which a directory of ours lists the others.

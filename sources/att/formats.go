@@ -10,6 +10,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/sources/att/internal/decoded"
 	"github.com/traceconvert/trace-convert/sources/att/internal/raw"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
@@ -17,13 +18,10 @@ import (
 
 // Formats are what this package reads. Programs reach them through sources.Open.
 var Formats = format.ThreadTraces{
-	format.Directory{Name: "att", Manifest: manifestName, Profile: decodedProfile},
+	format.Directory{Name: "att", Manifest: decoded.ManifestName, Profile: decodedProfile},
 	format.Set{Name: "att-raw", Recognise: isRaw, Group: rawProfiles, IsFallback: true},
 	format.Advice("amd-code-object", isCodeObject, errCodeObject),
 }
-
-// manifestName is the file by which a decoded directory is known.
-const manifestName = "filenames.json"
 
 func decodedProfile(dir string) *format.Profile {
 	p := &format.Profile{Name: dir, Fidelity: format.Complete, IsThreadTrace: true}

@@ -38,13 +38,13 @@ func (m *mover) moveGPUs(byGPU []int64) {
 // moveInputs applies each input's Shift.
 func (m *mover) moveInputs() {
 	for id := range m.Trace.Tracks {
-		m.moveTrack(id, m.InputOf(event.TrackID(id)).Shift)
+		m.moveTrack(id, store.InputOf(m.Trace, event.TrackID(id)).Shift)
 	}
 	m.Summary.Ranges.Each(func(r *store.NamedRange) {
 		r.Times = r.Times.Moved(m.byTrack[r.Track])
 		for i := range r.Work {
 			w := &r.Work[i]
-			by := m.byGPU[w.Site] + m.InputOf(r.Track).Shift
+			by := m.byGPU[w.Site] + store.InputOf(m.Trace, r.Track).Shift
 			w.Start, w.End = w.Start+by, w.End+by
 		}
 	})
@@ -111,8 +111,8 @@ func (m *mover) resort(ctx context.Context, shard *store.Shard, budget *spill.Bu
 func (m *mover) move(track event.TrackID, start, end int64, unclosed bool) (int64, int64) {
 	by := m.byTrack[track]
 	// The end of an input changes when its GPU moves.
-	if unclosed && end == m.before[m.InputOf(track)].End {
-		return start + by, max(m.after[m.InputOf(track)].End, start+by)
+	if unclosed && end == m.before[store.InputOf(m.Trace, track)].End {
+		return start + by, max(m.after[store.InputOf(m.Trace, track)].End, start+by)
 	}
 	return start + by, end + by
 }

@@ -137,10 +137,9 @@ func (in *intake) closeUnclosed() error {
 	if in.unclosed.Len() == 0 {
 		return nil
 	}
-	t := in.trace
-	extents := in.summary.InputExtents(t)
+	extents := in.summary.InputExtents(in.trace)
 	for it := (store.Item{}); in.unclosed.Pop(&it); {
-		it.End = extents[t.Processes[t.Tracks[it.Track].Process].Input].End
+		it.End = extents[store.InputOf(in.trace, it.Track)].End
 		in.route(&it.Event, it.Args, it.Arrows)
 	}
 	return in.unclosed.Close()

@@ -160,8 +160,8 @@ func TestInputsJoinInOrderWhicheverIsDoneFirst(t *testing.T) {
 		var arg event.Arg
 		it.Args.Next(&arg)
 		path := fmt.Sprint("rank", n%5)
-		require.Same(t, s.Trace.Inputs[n%5], s.InputOf(it.Track))
-		require.Equal(t, path, s.InputOf(it.Arrows[0].Track).Path)
+		require.Same(t, s.Trace.Inputs[n%5], store.InputOf(s.Trace, it.Track))
+		require.Equal(t, path, store.InputOf(s.Trace, it.Arrows[0].Track).Path)
 		require.Equal(t, "from "+path, s.Trace.Strings[arg.Key])
 		require.Equal(t, it.Name, event.StringID(arg.Int))
 		require.Equal(t, event.LaunchArrow, it.Arrows[0].Type)
@@ -171,7 +171,7 @@ func TestInputsJoinInOrderWhicheverIsDoneFirst(t *testing.T) {
 	for id, p := range s.Trace.Processes {
 		tracks := len(s.Trace.Tracks)
 		stream := s.Trace.Stream(s.Trace.GPU(event.ProcessID(id), 0), 7)
-		require.Same(t, p.Input, s.InputOf(stream))
+		require.Same(t, p.Input, store.InputOf(s.Trace, stream))
 		require.Len(t, s.Trace.Tracks, tracks, "the joined trace finds the tracks that it has")
 	}
 }

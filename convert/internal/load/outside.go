@@ -21,10 +21,8 @@ func newOutsideSource(t *event.Trace) *outsideSource {
 func (o *outsideSource) completeEvent(e *event.Event, args event.Args) {
 	t := o.trace
 	switch {
-	case (e.Kind == event.Memcpy || e.Kind == event.Memset) && t.BaseName(e.Name) == e.Name:
-		if base, detail, ok := dialect.CutCopyName(t.Strings[e.Name]); ok {
-			t.InternDetailed(base, detail)
-		}
+	case e.Kind == event.Memcpy || e.Kind == event.Memset:
+		dialect.NoteCopyName(t, e.Name)
 	case e.Kind == event.Sample && args.Find(t.Intern(dialect.ExecMask), &event.Arg{}):
 		e.Flags |= event.PCSample
 	case e.Kind == event.Other && t.Tracks[e.Track].Unit != nil && t.Tracks[e.Track].Pipe == "":

@@ -32,14 +32,10 @@ func newTimeCheck(t *event.Trace, budget *spill.Budget) *timeCheck {
 	return &timeCheck{trace: t, held: store.NewTimeQueue(budget), reach: map[*event.Input]store.Extent{}}
 }
 
-func (c *timeCheck) inputOf(track event.TrackID) *event.Input {
-	return c.trace.Processes[c.trace.Tracks[track].Process].Input
-}
-
 // isDoubtful reports whether an event must be held: for its own times, or for those at the
 // other end of an arrow, which goes if that event does.
 func (c *timeCheck) isDoubtful(e *event.Event, arrows []event.Arrow) bool {
-	in := c.inputOf(e.Track)
+	in := store.InputOf(c.trace, e.Track)
 	if in.KeepsTimes || in.ThreadTrace != nil {
 		return false
 	}
@@ -52,7 +48,7 @@ func (c *timeCheck) isDoubtful(e *event.Event, arrows []event.Arrow) bool {
 
 func (c *timeCheck) hold(e *event.Event, args event.Args, arrows []event.Arrow) {
 	c.held.Push(e, args, arrows)
-	in := c.inputOf(e.Track)
+	in := store.InputOf(c.trace, e.Track)
 	// What starts at 0 and ends soon after has a time that was taken, close to 0.
 	endsSoon := e.End > in.Base && e.End-in.Base < int64(time.Minute)
 	if e.Start > in.Base || endsSoon {
@@ -76,7 +72,7 @@ func (c *timeCheck) judge(summary *store.Summary, accept func(*event.Event, even
 		c.reach[in] = c.reachOf(in).With(extent)
 	}
 	for it := (store.Item{}); c.held.Pop(&it); {
-		in := c.inputOf(it.Track)
+		in := store.InputOf(c.trace, it.Track)
 		if why := c.whyImpossible(in, event.ArrowFrom(&it.Event, 0)); why != "" {
 			in.Lose(it.Kind.String()+" records "+why, 1)
 			continue

@@ -46,7 +46,7 @@ func (s *Scanner) Next(it *store.Item) bool {
 		a.Start, a.End = a.Start+shift, a.End+shift
 		a.Name = cmp.Or(a.Name, s.unnamed)
 		if a.Unclosed && a.End <= a.Start {
-			a.End = s.extents[s.store.InputOf(a.Track)].End - s.store.Trace.Origin
+			a.End = s.extents[store.InputOf(s.store.Trace, a.Track)].End - s.store.Trace.Origin
 		}
 	}
 	if it.Flags.Has(event.Delta) {

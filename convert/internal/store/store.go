@@ -54,8 +54,8 @@ func (s *Store) Len() (events int64) {
 }
 
 // InputOf returns the input that a track is from.
-func (s *Store) InputOf(track event.TrackID) *event.Input {
-	return s.Trace.Processes[s.Trace.Tracks[track].Process].Input
+func InputOf(t *event.Trace, track event.TrackID) *event.Input {
+	return t.Processes[t.Tracks[track].Process].Input
 }
 
 // Close frees the events.

@@ -87,7 +87,7 @@ func (s *Summary) InputExtents(t *event.Trace) map[*event.Input]Extent {
 		if track.Events == 0 {
 			continue
 		}
-		in := t.Processes[t.Tracks[id].Process].Input
+		in := InputOf(t, event.TrackID(id))
 		if before, seen := extents[in]; seen {
 			track.All = track.All.With(before)
 		}

@@ -5,7 +5,6 @@ package gpu
 
 import (
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/dialect"
 )
 
 // Keys are the names of the arguments that several sources write.
@@ -49,14 +48,4 @@ func CopyName(t *event.Trace, direction, from, to string) event.StringID {
 		return t.Intern("Memcpy " + direction)
 	}
 	return t.InternDetailed("Memcpy "+direction, from+" -> "+to)
-}
-
-// NoteDetail takes apart the name of a copy or a fill that a file has as one text.
-func NoteDetail(t *event.Trace, name event.StringID) {
-	if t.BaseName(name) != name {
-		return
-	}
-	if base, detail, ok := dialect.CutCopyName(t.Strings[name]); ok {
-		t.InternDetailed(base, detail)
-	}
 }

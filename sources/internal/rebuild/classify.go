@@ -112,7 +112,7 @@ func (c *classifier) classify(p *storedPart, e *event.Event, args *event.Args) {
 		e.Kind = operationKind(c.trace.Strings[e.Name])
 	}
 	if e.Kind == event.Memcpy || e.Kind == event.Memset {
-		gpu.NoteDetail(c.trace, e.Name)
+		dialect.NoteCopyName(c.trace, e.Name)
 	}
 	switch {
 	case p.Shape == Begin:
