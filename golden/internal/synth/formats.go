@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+
+	"github.com/traceconvert/trace-convert/golden/internal/rawatt"
 )
 
 var writers = map[string]func(path string, run Run) error{
@@ -13,6 +15,9 @@ var writers = map[string]func(path string, run Run) error{
 	"rocprof-json": WriteRocprofJSON,
 	"rocprof-csv":  WriteRocprofCSV,
 }
+
+// rawGenerations holds the generation of GPUs for each format of raw thread traces.
+var rawGenerations = map[string]int{"att-raw": 9, "att-raw-gfx11": 11, "att-raw-gfx12": 12}
 
 // Write writes a run in the named format.
 func Write(format, path string, run Run) error {
@@ -36,12 +41,15 @@ func TrainingFlags(flags *flag.FlagSet) *Training {
 	return &t
 }
 
-// Generate writes the training run in the named format. For "att" it writes a thread trace
-// with t.Events instructions, and for "pytorch" a loop of PyTorch's own, with t.Events
-// records: one file, or a folder of them if t.Ranks is more than 1.
+// Generate writes the training run in the named format. For "att" and the raw formats it
+// writes a thread trace with t.Events instructions, and for "pytorch" a loop of PyTorch's own,
+// with t.Events records: one file, or a folder of them if t.Ranks is more than 1.
 func (t Training) Generate(format, path string) error {
 	if t.Ranks > 1 && format != "pytorch" {
 		return fmt.Errorf("the generator for the format %q writes one rank only", format)
+	}
+	if generation, isRaw := rawGenerations[format]; isRaw {
+		return rawatt.Trace{Generation: generation, Engines: 4, Instructions: cmp.Or(t.Events, 20_000)}.Write(path)
 	}
 	switch format {
 	case "att":
