@@ -1,0 +1,199 @@
+package rdna
+
+import (
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
+	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
+)
+
+// The states of a wave, in the numbers that dialect.WaveStates names.
+const (
+	idleState = 1 + iota
+	execState
+	waitState
+	stallState
+)
+
+// A wave is the latest wave in a slot of the traced SIMD.
+type wave struct {
+	sqtt.Wave
+	// isRunning holds from the start to the end. isHeld holds until the wave is delivered,
+	// which is later, since the address of a jump can follow the end.
+	isRunning, isHeld bool
+	// isInTrap says that the slot runs a trap handler, whose instructions are left out.
+	isInTrap bool
+	// isInBarrier says that the last record is a gfx11 barrier, which lasts until the wave goes on.
+	isInBarrier bool
+
+	// state has lasted from the cycle since.
+	state, since int64
+	// nextAnchor is the index of the anchor that takes the next address.
+	nextAnchor int
+}
+
+// begin makes w a new wave, and keeps the memory of its lists.
+func (w *wave) begin(unit event.Unit, time int64, entry sqtt.PC) {
+	*w = wave{
+		Wave: sqtt.Wave{
+			Wave:    capture.Wave{CU: unit.CU, Begin: time, Instructions: w.Instructions[:0], States: w.States[:0]},
+			SIMD:    unit.SIMD,
+			Slot:    unit.Slot,
+			Anchors: w.Anchors[:0],
+		},
+		isRunning: true,
+		isHeld:    true,
+		state:     idleState,
+		since:     time,
+	}
+	if entry != (sqtt.PC{}) {
+		w.Anchors = append(w.Anchors, sqtt.Anchor{PC: entry, IsKnown: true})
+		w.nextAnchor = 1
+	}
+}
+
+// enter ends the present state at a cycle, unless it began later.
+func (w *wave) enter(state, time int64) {
+	if time > w.since {
+		if last := len(w.States) - 1; last >= 0 && w.States[last].State == w.state {
+			w.States[last].Cycles += time - w.since
+		} else {
+			w.States = append(w.States, capture.State{State: w.state, Cycles: time - w.since})
+		}
+		w.since = time
+	}
+	w.state = state
+}
+
+// lastRecord returns nil if the wave has none.
+func (w *wave) lastRecord() *capture.Instruction {
+	if len(w.Instructions) == 0 {
+		return nil
+	}
+	return &w.Instructions[len(w.Instructions)-1]
+}
+
+func endOf(record *capture.Instruction) int64 { return record.Time + record.Duration }
+
+// ready notes that the wave has an instruction, and waits to issue it.
+func (w *wave) ready(time int64) {
+	if w.isRunning {
+		w.leaveBarrier(time - 1)
+		w.enter(stallState, time)
+	}
+}
+
+// issue records an instruction that issues at a cycle.
+func (w *wave) issue(time int64, class capture.Class, cycles int64) {
+	w.leaveBarrier(time)
+	if !w.isRunning || w.isInTrap || class == 0 {
+		return
+	}
+	var stall int64
+	if w.state == stallState {
+		stall = max(0, time-w.since)
+	}
+	w.Instructions = append(w.Instructions, capture.Instruction{Time: time - stall, Stall: stall, Duration: stall + cycles, Class: class})
+	w.enter(execState, time)
+}
+
+// immediate records an instruction that needs no unit, such as a wait, and ends at a cycle.
+func (w *wave) immediate(time int64) {
+	w.leaveBarrier(time)
+	if !w.isRunning || w.isInTrap {
+		return
+	}
+	begin := time
+	if last := w.lastRecord(); last != nil {
+		begin = min(time, endOf(last))
+	}
+	w.Instructions = append(w.Instructions, capture.Instruction{Time: begin, Stall: time - begin, Duration: time - begin + 1, Class: capture.Immediate})
+	w.enter(waitState, begin)
+	w.enter(execState, time+1)
+}
+
+// leaveBarrier makes a barrier that the wave is in last until a cycle.
+func (w *wave) leaveBarrier(time int64) {
+	if w.isInBarrier {
+		w.stretchBarrier(time)
+	}
+}
+
+// stretchBarrier is apart from leaveBarrier so that the check, which every instruction makes, is inlined.
+func (w *wave) stretchBarrier(time int64) {
+	w.isInBarrier = false
+	barrier := w.lastRecord()
+	w.enter(waitState, endOf(barrier))
+	w.enter(execState, time+1)
+	barrier.Class = capture.Message
+	barrier.Duration = max(0, time-barrier.Time)
+	barrier.Stall = min(barrier.Stall, barrier.Duration)
+}
+
+// expectJump adds an anchor for the next record, whose address a later token gives.
+func (w *wave) expectJump() {
+	w.Anchors = append(w.Anchors, sqtt.Anchor{Index: len(w.Instructions)})
+}
+
+// jumpTo gives the earliest jump that lacks one its address. If none does, the next record is there.
+func (w *wave) jumpTo(time int64, pc sqtt.PC) {
+	w.leaveBarrier(time)
+	if !w.isHeld || w.isInTrap || len(w.Anchors) == 0 {
+		return
+	}
+	if w.nextAnchor == len(w.Anchors) {
+		w.expectJump()
+	}
+	w.Anchors[w.nextAnchor].PC = pc
+	w.Anchors[w.nextAnchor].IsKnown = true
+	w.nextAnchor++
+}
+
+// enterTrap records the start of a trap, or of saving the wave's context.
+func (w *wave) enterTrap(time int64) {
+	w.isInTrap = true
+	w.isInBarrier = false
+	w.Instructions = append(w.Instructions, capture.Instruction{Time: time, Duration: 1, Class: capture.ContextSwitch})
+}
+
+// stretchTrap makes the record of a trap, if that is the last, last beyond a cycle.
+func (w *wave) stretchTrap(time int64) {
+	if last := w.lastRecord(); last != nil && last.Class == capture.ContextSwitch {
+		last.Duration = max(last.Duration, time+1-last.Time)
+	}
+}
+
+// leaveTrap returns to the wave's own code, at an address that a later token gives.
+func (w *wave) leaveTrap(time int64) {
+	w.stretchTrap(time)
+	// The address of a jump just before the trap was ignored along with the handler's. If that
+	// jump still waited, it would take the next address, and every later jump its successor's.
+	if w.isInTrap {
+		w.nextAnchor = len(w.Anchors)
+	}
+	w.isInTrap = false
+	w.expectJump()
+}
+
+// end closes the wave at its end token. s_endpgm has no token of its own, and gets the time
+// since the record before.
+func (w *wave) end(time int64) {
+	w.enter(idleState, time)
+	w.End = time
+	w.isRunning = false
+	w.isInBarrier = false
+	if last := w.lastRecord(); last != nil && endOf(last) < time && !w.isInTrap {
+		begin := endOf(last)
+		w.Instructions = append(w.Instructions, capture.Instruction{Time: begin, Duration: time - begin, Class: capture.Message})
+	}
+}
+
+// abandon closes a wave whose end token never came, 4 cycles after its latest record.
+func (w *wave) abandon() {
+	w.IsIncomplete = true
+	w.isRunning = false
+	w.isInBarrier = false
+	w.End = w.since
+	for i := range w.Instructions {
+		w.End = max(w.End, endOf(&w.Instructions[i])+4)
+	}
+}
