@@ -26,7 +26,7 @@ type Wave struct {
 	SIMD, Slot int
 	// Anchors are in the order of their Index. The wave's entry is that of index 0.
 	Anchors []Anchor
-	// IsIncomplete says that the trace ended before the wave did.
+	// IsIncomplete says that the trace ended before the wave did, or lost its end.
 	IsIncomplete bool
 }
 
@@ -73,7 +73,7 @@ type Summary struct {
 	Frequency int64
 	// LostPackets counts the places at which the hardware says that it dropped data.
 	LostPackets int64
-	// IncompleteWaves counts the traced waves that were still running at the end.
+	// IncompleteWaves counts the traced waves whose end is not in the trace.
 	IncompleteWaves int64
 	// IsCut says that the trace ends in the middle of a token.
 	IsCut bool
