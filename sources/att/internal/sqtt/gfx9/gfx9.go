@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
@@ -66,9 +67,8 @@ func Replay(ctx context.Context, input io.Reader, receiver sqtt.Receiver) (sqtt.
 	}
 	err := r.applyAll(ctx)
 	if errors.Is(err, errBadSlot) {
-		damage := fault.Brokenf("the trace is damaged: the token before byte %d names a wave slot that does not exist", r.tokens.offset())
-		err = r.finish()
-		return r.summary, cmp.Or(err, damage)
+		finishErr := r.finish()
+		return r.summary, cmp.Or(finishErr, err)
 	}
 	if err != nil {
 		return r.summary, err
@@ -79,7 +79,15 @@ func Replay(ctx context.Context, input io.Reader, receiver sqtt.Receiver) (sqtt.
 }
 
 // errBadSlot ends the reading of tokens: after such a token, none can be trusted.
-var errBadSlot = errors.New("no such wave slot")
+var errBadSlot = fault.Brokenf("the trace is damaged: a token names a wave slot that does not exist")
+
+// locate adds to errBadSlot the position of the token just read. Other errors stay as they are.
+func (r *replay) locate(t token, err error) error {
+	if !errors.Is(err, errBadSlot) {
+		return err
+	}
+	return fmt.Errorf("%w, at byte %d", err, r.tokens.offset()-int64(t.size()))
+}
 
 func (r *replay) readHeader() error {
 	r.tokens.fill()
@@ -114,11 +122,11 @@ func (r *replay) applyAll(ctx context.Context) error {
 			r.issue(t)
 		case kind == classKind:
 			if err := r.classify(t); err != nil {
-				return err
+				return r.locate(t, err)
 			}
 		default:
 			if err := r.applyRare(t); err != nil {
-				return err
+				return r.locate(t, err)
 			}
 			// A resync may fill the window too, so that the check above is never reached.
 			if err := ctx.Err(); err != nil {
