@@ -12,49 +12,20 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
+	"sync"
+	"syscall"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
-	"github.com/traceconvert/trace-convert/sources/att/internal/rocm"
 )
 
+// These match host.c.
 const (
-	libraryName = "librocprof-trace-decoder.so"
-	// These match host.c.
-	hostVariable   = "TRACE_CONVERT_HOSTED_DECODER"
 	exitCannotLoad = 90
 	exitRefused    = 91
 	askKind        = 1000
 	maxText        = 1 << 16
 )
-
-// Find returns the library: the one at given, a file or a folder, if that is not
-// empty, and otherwise the first in the places where rocprofv3 looks.
-func Find(given string) (string, error) {
-	if _, err := hostProgram(); err != nil {
-		return "", err
-	}
-	places := []string{given}
-	if given == "" {
-		places = slices.Concat(filepath.SplitList(os.Getenv("ROCPROF_ATT_LIBRARY_PATH")), filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), rocm.Folders("lib"))
-	}
-	for _, place := range places {
-		for _, path := range []string{place, filepath.Join(place, libraryName)} {
-			if info, err := os.Stat(path); place != "" && err == nil && info.Mode().IsRegular() {
-				return filepath.Abs(path)
-			}
-		}
-	}
-	if given != "" {
-		return "", fmt.Errorf("--att-decoder %s is neither %s nor a folder that holds it", given, libraryName)
-	}
-	return "", errors.New("a raw thread trace needs AMD's " + libraryName + ", which comes with ROCm 7.13 and later and is the package " +
-		"rocprof-trace-decoder before that (source: github.com/ROCm/rocm-systems, projects/rocprof-trace-decoder); " +
-		"install it in /opt/rocm/lib, or name it with --att-decoder or ROCPROF_ATT_LIBRARY_PATH")
-}
 
 // A Client serves one run of the decoder.
 type Client interface {
@@ -67,36 +38,71 @@ type Client interface {
 
 // Run decodes one raw file. If the library fails or crashes, the error is a fault.Broken.
 func Run(ctx context.Context, library string, trace io.Reader, client Client) error {
-	program, err := hostProgram()
-	if err != nil {
+	var ours, hosts pipeEnds
+	defer ours.close()
+	defer hosts.close()
+	if err := connect(&ours, &hosts); err != nil {
 		return err
 	}
-	records, childRecords, err := os.Pipe()
+	host, err := startHost(library, &hosts)
 	if err != nil {
-		return err
-	}
-	defer records.Close()
-	defer childRecords.Close()
-	childAnswers, answers, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer answers.Close()
-	defer childAnswers.Close()
-
-	var stderr stderrTail
-	cmd := exec.CommandContext(ctx, program)
-	cmd.Env, cmd.ExtraFiles = append(os.Environ(), hostVariable+"="+library), []*os.File{childRecords, childAnswers}
-	cmd.Stdin, cmd.Stderr = trace, &stderr
-	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot start a process for the decoder: %w", err)
 	}
-	_, _ = childRecords.Close(), childAnswers.Close() // or we would never see the child end
-	if err = serve(bufio.NewReader(records), answers, client); err != nil {
-		_ = cmd.Process.Kill()
+	hosts.close()                      // or we would never see the host end
+	kill := func() { _ = host.Kill() } // it may have ended already
+	stop := context.AfterFunc(ctx, kill)
+	defer stop()
+
+	var (
+		copies   sync.WaitGroup
+		messages stderrTail
+		readErr  error
+	)
+	copies.Go(func() { readErr = send(ours.trace, trace) })
+	copies.Go(func() { _, _ = io.Copy(&messages, ours.messages) })
+	err = serve(bufio.NewReader(ours.records), ours.answers, client)
+	if err != nil {
+		kill()
 	}
-	ended := cmd.Wait()
-	return cmp.Or(context.Cause(ctx), err, explain(ended, library, stderr.lastLine()))
+	state, waitErr := host.Wait()
+	copies.Wait()
+	if err := cmp.Or(context.Cause(ctx), err, waitErr); err != nil {
+		return err
+	}
+	return cmp.Or(explain(state, library, messages.lastLine()), readErr)
+}
+
+// pipeEnds are one process's ends of the pipes between us and the host.
+type pipeEnds struct{ trace, messages, records, answers *os.File }
+
+func connect(ours, hosts *pipeEnds) (err error) {
+	pipes := []struct{ reader, writer **os.File }{
+		{reader: &hosts.trace, writer: &ours.trace},
+		{reader: &hosts.answers, writer: &ours.answers},
+		{reader: &ours.records, writer: &hosts.records},
+		{reader: &ours.messages, writer: &hosts.messages},
+	}
+	for _, pipe := range pipes {
+		if *pipe.reader, *pipe.writer, err = os.Pipe(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *pipeEnds) close() {
+	for _, file := range []*os.File{e.trace, e.messages, e.records, e.answers} {
+		_ = file.Close() // it may be nil, or closed already
+	}
+}
+
+// send copies the trace to the host. A host that stops reading says why by the way it ends.
+func send(pipe *os.File, trace io.Reader) error {
+	defer pipe.Close()
+	if _, err := io.Copy(pipe, trace); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
 }
 
 // serve ends without an error when the child does, however that was.
@@ -125,17 +131,16 @@ func serve(records io.Reader, answers io.Writer, client Client) error {
 	}
 }
 
-func explain(ended error, library, said string) error {
-	exit, exited := errors.AsType[*exec.ExitError](ended)
-	switch {
-	case !exited:
-		return ended
-	case exit.ExitCode() == exitCannotLoad:
+func explain(ended *os.ProcessState, library, said string) error {
+	switch ended.ExitCode() {
+	case 0:
+		return nil
+	case exitCannotLoad:
 		return fmt.Errorf("cannot load the decoder %s: %s", library, said)
-	case exit.ExitCode() == exitRefused:
+	case exitRefused:
 		return fault.Brokenf("the decoder %s rejects the file (%s)", library, said)
 	}
-	return fault.Brokenf("the decoder %s crashed on the file (%s)", library, strings.TrimSuffix(exit.Error()+": "+said, ": "))
+	return fault.Brokenf("the decoder %s crashed on the file (%s)", library, strings.TrimSuffix(ended.String()+": "+said, ": "))
 }
 
 // stderrTail keeps the end of what is written to it.

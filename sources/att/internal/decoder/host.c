@@ -1,23 +1,31 @@
 //go:build linux
 
-// The process that hosts AMD's decoder library. It is the running program, started
-// anew: the constructor below takes over before Go does. So a crash in the library
-// ends only this process, and a program that uses us needs no helper beside it.
+// The process that hosts AMD's decoder library. It is a fork of the running program
+// that never returns to Go. So a crash in the library ends only this process, and a
+// program that uses us needs no helper beside it and no hook in its start-up. Only the
+// forking thread lives on here; the C library keeps malloc, stdio and dlopen usable.
 //
 // Records go to the parent as a header of three 64-bit words (kind, count, bytes)
 // and then the bytes. To disassemble, the host sends the kind ASK with the address
 // and the code object, and reads back two words (size, length) and the text.
 
 #define _GNU_SOURCE
+#include "host.h"
+
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { RECORDS_FD = 3, ANSWERS_FD = 4, EXIT_CANNOT_LOAD = 90, EXIT_REFUSED = 91 };
+enum { RECORDS_FD = 3, ANSWERS_FD = 4, KEPT_FDS = 5, EXIT_CANNOT_LOAD = 90, EXIT_REFUSED = 91 };
 enum { GENERATION = 0, WAVE = 3, ASK = 1000 };
 enum { OK = 0, OUT_OF_RESOURCES = 2, INVALID_ARGUMENT = 3 };
 enum { STATE_SIZE = 8, INSTRUCTION_SIZE = 32 };
@@ -103,23 +111,53 @@ static int on_address(char *text, uint64_t *size, uint64_t *length, pc_t pc, voi
 }
 
 static void read_trace(void) {
-  for (uint64_t room = 1 << 20;; room *= 2) {
-    if (!(data = realloc(data, room))) abort();
-    data_size += fread(data + data_size, 1, room - data_size, stdin);
-    if (data_size < room) return;
+  for (uint64_t room = 0;;) {
+    if (data_size == room) {
+      room = room == 0 ? 1 << 20 : 2 * room;
+      data = realloc(data, room);
+      if (!data) abort();
+    }
+    ssize_t got = read(STDIN_FILENO, data + data_size, room - data_size);
+    if (got < 0) _exit(1);
+    if (got == 0) return;
+    data_size += got;
   }
 }
 
-__attribute__((constructor)) static void host(void) {
-  const char *path = secure_getenv("TRACE_CONVERT_HOSTED_DECODER");
-  if (!path) return;
+// Leaves the host with these files as its descriptors 0 to 4, and with none of the parent's.
+static void keep_only(const int files[KEPT_FDS]) {
+  int copies[KEPT_FDS];
+  for (int fd = 0; fd < KEPT_FDS; fd++) copies[fd] = fcntl(files[fd], F_DUPFD, KEPT_FDS);
+  for (int fd = 0; fd < KEPT_FDS; fd++) {
+    if (dup2(copies[fd], fd) < 0) _exit(1);
+  }
+#ifdef SYS_close_range
+  if (syscall(SYS_close_range, KEPT_FDS, ~0U, 0) == 0) return;
+#endif
+  for (long fd = KEPT_FDS, end = sysconf(_SC_OPEN_MAX); fd < end; fd++) close(fd);
+}
+
+// Go's handlers cannot run here, since its other threads are gone.
+static void reset_signals(void) {
+  for (int number = 1; number < NSIG; number++) {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN) signal(number, SIG_DFL);
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static _Noreturn void host(const char *path) {
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  if (!(records = fdopen(RECORDS_FD, "w")) || !(answers = fdopen(ANSWERS_FD, "r"))) _exit(1);
+  records = fdopen(RECORDS_FD, "w");
+  answers = fdopen(ANSWERS_FD, "r");
+  if (!records || !answers) _exit(1);
 
   void *library = dlopen(path, RTLD_NOW);
   parse_t parse = library ? (parse_t)dlsym(library, "rocprof_trace_decoder_parse_data") : NULL;
   if (!parse) {
-    fprintf(stderr, "\n%s\n", dlerror());
+    dprintf(STDERR_FILENO, "\n%s\n", dlerror());
     _exit(EXIT_CANNOT_LOAD);
   }
   read_trace();
@@ -128,8 +166,24 @@ __attribute__((constructor)) static void host(void) {
   if (status != OK) {
     const char *(*explain)(int) = (const char *(*)(int))dlsym(library, "rocprof_trace_decoder_get_status_string");
     const char *words = explain ? explain(status) : NULL;
-    fprintf(stderr, "\nstatus %d, %s\n", status, words ? words : "unexplained");
+    dprintf(STDERR_FILENO, "\nstatus %d, %s\n", status, words ? words : "unexplained");
     _exit(EXIT_REFUSED);
   }
   _exit(0);
+}
+
+int tc_start_host(const char *library, int trace_fd, int messages_fd, int records_fd, int answers_fd) {
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pid_t child = fork();
+  if (child == 0) {
+    keep_only((const int[KEPT_FDS]){trace_fd, messages_fd, messages_fd, records_fd, answers_fd});
+    reset_signals();
+    host(library);
+  }
+  int cause = errno;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  errno = cause;
+  return child;
 }

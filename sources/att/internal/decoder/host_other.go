@@ -2,8 +2,11 @@
 
 package decoder
 
-import "errors"
+import (
+	"errors"
+	"os"
+)
 
-func hostProgram() (string, error) {
-	return "", errors.New("raw thread traces can only be decoded on Linux; convert the ui_output directory that rocprofv3 wrote")
-}
+const canHost = false
+
+func startHost(string, *pipeEnds) (*os.Process, error) { return nil, errors.ErrUnsupported }
