@@ -46,15 +46,9 @@ type Function struct {
 	code []byte
 }
 
-// ErrUnknownChip is within the error of Open for an object that OpenFor may still be able to read.
-var ErrUnknownChip = errors.New("the code object is for an unknown GPU")
-
-// Open reads the symbols of the code object at path. Its errors do not repeat the path.
-func Open(path string) (*Object, error) { return OpenFor(context.Background(), path, 0) }
-
-// OpenFor is Open for the code of a trace of this generation, which lets it read two more kinds
-// of object. One that names no chip, as a hand-made one may not, is taken to be of that
-// generation. One for a chip that package isa lacks, such as gfx10, is decoded by llvm-objdump.
+// OpenFor reads the symbols of the code object at path, for a trace of this generation. An object
+// that names no chip, as a hand-made one may not, is taken to be of that generation. One for a chip
+// that package isa lacks, such as gfx10, is decoded by llvm-objdump. Errors do not repeat the path.
 func OpenFor(ctx context.Context, path string, generation int) (*Object, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -90,16 +84,15 @@ func read(ctx context.Context, r io.ReaderAt, size int64, name string, generatio
 		o.Chip, o.Generation, o.decode = chip, chip.Generation(), o.decodeOurselves
 		return o, nil
 	}
-	unknown := fmt.Errorf("%w (number %#x)", ErrUnknownChip, target.Flags&0xff)
-	if generation == 0 || target.Flags == 0 {
-		return nil, unknown
+	if target.Flags == 0 {
+		return nil, errors.New("the code object does not say which GPU it is for")
 	}
 	o.hasOperands = true
 	o.decode = func(code []byte, address uint64) ([]isa.Instruction, error) {
 		return o.decodeWithLLVM(ctx, code, address)
 	}
 	if _, err := o.load(&extents[0]); err != nil {
-		return nil, fmt.Errorf("%w, and %w", unknown, err)
+		return nil, fmt.Errorf("only llvm-objdump can decode the code of its GPU (number %#x), and %w", target.Flags&0xff, err)
 	}
 	return o, nil
 }

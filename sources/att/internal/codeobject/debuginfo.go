@@ -83,6 +83,7 @@ func (r *dwarfReader) spend(amount int) error {
 // A unit is one compilation unit of .debug_info.
 type unit struct {
 	data          []byte
+	version       uint64
 	abbreviations uint64 // where they begin in .debug_abbrev
 }
 
@@ -93,10 +94,11 @@ func splitUnits(section []byte) (units []unit, err error) {
 		if len(header.data) == 0 && !header.failed {
 			continue // padding
 		}
-		if version := header.fixed(2); version >= 5 {
+		version := header.fixed(2)
+		if version >= 5 {
 			header.take(2) // the unit's type and the size of an address
 		}
-		units = append(units, unit{data: rest[:len(rest)-len(c.data)], abbreviations: header.fixed(offsetSize)})
+		units = append(units, unit{data: rest[:len(rest)-len(c.data)], version: version, abbreviations: header.fixed(offsetSize)})
 		if header.failed {
 			return nil, errors.New("the debug information is cut short")
 		}
@@ -126,7 +128,10 @@ func (r *dwarfReader) readUnits() error {
 		if err := r.spend(int(starts[next] - u.abbreviations)); err != nil {
 			return err
 		}
-		data, err := dwarf.New(abbreviations[:starts[next]], nil, nil, u.data, nil, nil, r.sections["ranges"], r.sections["str"])
+		if err := checkAbbreviations(abbreviations[u.abbreviations:starts[next]]); err != nil {
+			return err
+		}
+		data, err := dwarf.New(abbreviations[:starts[next]], nil, nil, u.data, nil, nil, nil, r.sections["str"])
 		if err != nil {
 			return err
 		}
@@ -135,15 +140,38 @@ func (r *dwarfReader) readUnits() error {
 				return err
 			}
 		}
-		if err := r.readUnit(data); err != nil {
+		if err := r.readUnit(data.Reader(), u.version); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *dwarfReader) readUnit(data *dwarf.Data) error {
-	entries := data.Reader()
+// checkAbbreviations limits the attributes of an entry. Each can be a copy of the longest string,
+// and all are made before the entry can be charged to the budget.
+func checkAbbreviations(table []byte) error {
+	const maxAttributes, formImplicitConst = 64, 0x21
+	for c := (cursor{data: table}); uint32(c.unsigned()) != 0; {
+		c.unsigned() // the tag
+		c.take(1)    // whether it has children
+		for count := 0; ; count++ {
+			attribute := c.unsigned()
+			form := c.unsigned()
+			if attribute == 0 && form == 0 {
+				break
+			}
+			if count == maxAttributes {
+				return errTooMuchWork
+			}
+			if uint32(form) == formImplicitConst {
+				c.signed()
+			}
+		}
+	}
+	return nil
+}
+
+func (r *dwarfReader) readUnit(entries *dwarf.Reader, version uint64) error {
 	root, err := r.next(entries)
 	if err != nil || root == nil {
 		return err
@@ -157,6 +185,7 @@ func (r *dwarfReader) readUnit(data *dwarf.Data) error {
 	if err != nil {
 		return err
 	}
+	ranges := newRangeReader(r.sections, version, root)
 	// For each entry whose children are being read, the innermost call that they are in.
 	enclosing := []*inlinedCall{nil}
 	for len(enclosing) > 0 {
@@ -174,7 +203,7 @@ func (r *dwarfReader) readUnit(data *dwarf.Data) error {
 			file, _ := entry.Val(dwarf.AttrCallFile).(int64)
 			line, _ := entry.Val(dwarf.AttrCallLine).(int64)
 			call = &inlinedCall{position: position{file: element(files, uint64(file)), line: uint64(line)}, caller: call}
-			if err := r.addCall(data, entry, call); err != nil {
+			if err := r.addCall(ranges, entry, call); err != nil {
 				return err
 			}
 		}
@@ -216,13 +245,13 @@ func (r *dwarfReader) readLines(offset uint64, compilationDir string) ([]*source
 	return table.files, err
 }
 
-func (r *dwarfReader) addCall(data *dwarf.Data, entry *dwarf.Entry, call *inlinedCall) error {
-	ranges, err := data.Ranges(entry)
+func (r *dwarfReader) addCall(reader *rangeReader, entry *dwarf.Entry, call *inlinedCall) error {
+	ranges, size, err := reader.rangesOf(entry)
 	if err != nil {
 		return err
 	}
 	for _, span := range ranges {
-		r.calls = append(r.calls, callSpan{low: span[0], high: span[1], call: call})
+		r.calls = append(r.calls, callSpan{low: span.low, high: span.high, call: call})
 	}
-	return r.spend(len(ranges) * keptCost)
+	return r.spend(size + len(ranges)*keptCost)
 }

@@ -48,6 +48,9 @@ func installed() (programs []string) {
 // Disassemble returns the instructions of code that lies at address, from the first llvm-objdump
 // that can. A branch's operand is always a number.
 func (d *Disassembler) Disassemble(ctx context.Context, code []byte, address uint64) ([]Instruction, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	var failure error
 	for _, program := range d.programs() {
 		err := d.check(ctx, program)
