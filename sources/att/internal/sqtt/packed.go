@@ -32,11 +32,17 @@ func (p *PackedLists) Add(instructions []capture.Instruction, states []capture.S
 	var time int64
 	for i := range instructions {
 		in := &instructions[i]
-		data = binary.AppendUvarint(data, uint64(in.Time-time))
+		step := in.Time - time
+		time = in.Time
+		if uint64(step|in.Stall|in.Duration) < 0x80 {
+			// Nearly every instruction is three varints of one byte, and one append is much quicker than four.
+			data = append(data, byte(step), byte(in.Stall), byte(in.Duration), byte(in.Class))
+			continue
+		}
+		data = binary.AppendUvarint(data, uint64(step))
 		data = binary.AppendUvarint(data, uint64(in.Stall))
 		data = binary.AppendUvarint(data, uint64(in.Duration))
 		data = append(data, byte(in.Class))
-		time = in.Time
 	}
 	for _, s := range states {
 		data = append(data, byte(s.State))

@@ -185,7 +185,7 @@ func TestShaderData(t *testing.T) {
 }
 
 func TestACutTokenIsDropped(t *testing.T) {
-	for size := range len(mark) {
+	for size := range mark {
 		got := replayOf(t, mark, mark[:size])
 		assert.Len(t, got.shaderData, 1)
 		assert.Equal(t, size > 0, got.summary.IsCut)

@@ -26,7 +26,7 @@ func (w *wave) enterTrap(index int) {
 func (w *wave) switchContext(time int64) {
 	switch w.trap {
 	case saveRequested:
-		w.add(capture.Instruction{Time: time, Duration: quantum, Class: capture.ContextSwitch})
+		*w.add() = capture.Instruction{Time: time, Duration: quantum, Class: capture.ContextSwitch}
 		w.contextRecord = len(w.Instructions) - 1
 		w.trap = saved
 	case saved:

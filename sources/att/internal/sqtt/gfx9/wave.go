@@ -18,9 +18,10 @@ const (
 const (
 	// maxClassDelay is how many records later a class may still come. In real traces it
 	// comes within a few. The bound keeps the records that can change near the list's end.
-	maxClassDelay = 128
-	// packLength is the number of records at which all but the latest are packed.
-	packLength = 2048
+	maxClassDelay = 64
+	// packLength is the number of records at which all but the latest are packed. It is
+	// small, so that the lists of all running waves stay in the processor's cache.
+	packLength = 512
 )
 
 // A wave is a running wave of the traced compute unit. An issue token adds a record of an
@@ -77,11 +78,13 @@ func trim(in *capture.Instruction, time int64) {
 	}
 }
 
-func (w *wave) add(in capture.Instruction) {
+// add appends an empty record. Filling it in place is quicker than copying one in.
+func (w *wave) add() *capture.Instruction {
 	if len(w.Instructions) >= packLength {
 		w.pack()
 	}
-	w.Instructions = append(w.Instructions, in)
+	w.Instructions = append(w.Instructions, capture.Instruction{})
+	return &w.Instructions[len(w.Instructions)-1]
 }
 
 // pack packs all but the records that may still get a class, the one before them, and the last state.
@@ -114,7 +117,7 @@ func (w *wave) stall(time int64) {
 }
 
 func (w *wave) issue(time int64) {
-	w.add(capture.Instruction{Time: time})
+	w.add().Time = time
 	w.closeState(time)
 	w.state = execState
 }
@@ -128,7 +131,7 @@ func (w *wave) issueImmediate(time int64) {
 		begin = min(time, endOf(&w.Instructions[last]))
 	}
 	cycles := time + quantum - begin
-	w.add(capture.Instruction{Time: begin, Stall: cycles, Duration: cycles, Class: capture.Immediate})
+	*w.add() = capture.Instruction{Time: begin, Stall: cycles, Duration: cycles, Class: capture.Immediate}
 	w.closeState(begin)
 	w.States = append(w.States, capture.State{State: waitState, Cycles: cycles})
 	w.state, w.since = execState, begin+cycles
