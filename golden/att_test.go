@@ -143,19 +143,16 @@ func TestCountersFallSilentAndMarkersNest(t *testing.T) {
 	assert.ElementsMatch(t, d.Counters[0], readThreadTrace(t, toRCV(t, dir)).Counters[0])
 }
 
-// standIns builds a decoder and an llvm-objdump that prints its argument, laid out as ROCm is.
-func standIns(t *testing.T) {
+// standInDecoder builds a stand-in for AMD's decoder library, and returns its folder.
+func standInDecoder(t *testing.T) (dir string) {
 	t.Helper()
 	if runtime.GOOS != "linux" {
-		t.Skip("raw traces are decoded on Linux only")
+		t.Skip("the decoder library runs on Linux only")
 	}
-	rocm := t.TempDir()
-	writeFile(t, rocm+"/llvm/bin/llvm-objdump", "#!/bin/sh\nexec cat \"$3\"\n")
-	require.NoError(t, os.Mkdir(rocm+"/lib", 0o777))
-	out, err := exec.Command("gcc", "-shared", "-fPIC", "-o", rocm+"/lib/librocprof-trace-decoder.so", "testdata/standin/decoder.c").CombinedOutput()
+	dir = t.TempDir()
+	out, err := exec.Command("gcc", "-shared", "-fPIC", "-o", dir+"/librocprof-trace-decoder.so", "testdata/standin/decoder.c").CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	t.Setenv("ROCM_PATH", rocm)
-	t.Setenv("ROCPROF_ATT_LIBRARY_PATH", rocm+"/lib")
+	return dir
 }
 
 func rawRecord(kind, count int, words ...int64) []byte {
@@ -163,15 +160,10 @@ func rawRecord(kind, count int, words ...int64) []byte {
 	return b
 }
 
-// writeRaw writes a trace as the stand-ins read it.
+// writeRaw writes a trace as the stand-in reads it.
 func writeRaw(t *testing.T, d *attdir.Directory) (dir string) {
 	t.Helper()
 	dir = t.TempDir()
-	listing := "\nDisassembly of section .text:\n\n0000000000001000 <_Z4tilePf>:\n; _Z4tilePf():\n"
-	for _, row := range d.Code[1:] {
-		listing += fmt.Sprintf("; %s\n\t%-58s // %012X: BF800000 <_Z4tilePf+0x8>\n", row.Source, row.Text, row.Address)
-	}
-	writeFile(t, dir+"/my_run_gfx942_code_object_id_2.out", listing+"\n0000000000002000 <unused>:\n\ts_endpgm // 000000002000: BF810000\n")
 	for engine, rows := range d.Occupancy {
 		raw := slices.Concat(rawRecord(0, 9), rawRecord(42, 1, 0))
 		for _, w := range d.Waves {
@@ -197,35 +189,59 @@ func writeRaw(t *testing.T, d *attdir.Directory) (dir string) {
 	return dir
 }
 
-func TestRawTraceGivesTheDecodedDirectory(t *testing.T) {
-	standIns(t)
+func TestDecoderLibraryGivesTheDecodedDirectory(t *testing.T) {
+	t.Parallel()
+	library := standInDecoder(t)
 	dir, d := syntheticThreadTrace(t)
 	raw := writeRaw(t, d)
-	sameThreadTrace(t, d, readThreadTrace(t, toRCV(t, raw, "--strict")))
-	sameLines(t, view.Lines(converted(t, dir).Slices, (*view.Slice).Detail), view.Lines(converted(t, raw).Slices, (*view.Slice).Detail), "slices")
+	sameThreadTrace(t, d, readThreadTrace(t, toRCV(t, raw, "--strict", "--att-decoder", library, "--att-code", dir)))
+	got := convertedWith(t, convert.Job{}, sources.Options{Decoder: library, Code: dir}, raw)
+	sameLines(t, view.Lines(converted(t, dir).Slices, (*view.Slice).Detail), view.Lines(got.Slices, (*view.Slice).Detail), "slices")
 }
 
-func TestRawTraceFaults(t *testing.T) {
-	standIns(t)
-	_, d := syntheticThreadTrace(t)
+func TestDecoderLibraryIsSoughtOnlyForWhatWeCannotDecode(t *testing.T) {
+	t.Parallel()
+	library := standInDecoder(t)
+	if installed, _ := filepath.Glob("/opt/rocm*"); len(installed) > 0 {
+		t.Skip("ROCm is installed, and may have the library")
+	}
+	run := func(version uint64, library string) string {
+		dir := t.TempDir()
+		writeFile(t, dir+"/a.att", string(binary.LittleEndian.AppendUint64(nil, 0x11|version<<7)))
+		_, stderr, _ := commandIn(t, dir, []string{"ROCPROF_ATT_LIBRARY_PATH=" + library, "LD_LIBRARY_PATH=", "ROCM_PATH="}, "info", "a.att")
+		return stderr
+	}
+	for version, chips := range map[uint64]string{1: "gfx10", 2: "gfx10", 5: "MI400"} {
+		assert.Regexp(t, "a.att: a trace of "+chips+", which trace-convert does not decode itself: .*--att-decoder", run(version, ""))
+		assert.Contains(t, run(version, library), "rejects the file")
+	}
+	assert.NotContains(t, run(3, library), "decoder")
+}
+
+func TestDecoderLibraryFaults(t *testing.T) {
+	t.Parallel()
+	library := standInDecoder(t)
+	decoded, d := syntheticThreadTrace(t)
 	const file = "/my_run_77_shader_engine_1_3.att"
+	usual := []string{"--att-decoder", library, "--att-code", decoded}
+	crash := func(dir string) { writeFile(t, dir+file, string(rawRecord(99, 0))) }
 	for name, c := range map[string]struct {
 		damage func(dir string)
 		flags  []string
 		code   int
 		want   string
 	}{
-		"crash":          {func(dir string) { writeFile(t, dir+file, string(rawRecord(99, 0))) }, nil, 1, "engine_1_3.att: the decoder .* crashed on the file .signal: segmentation fault"},
-		"crash salvaged": {func(dir string) { writeFile(t, dir+file, string(rawRecord(99, 0))) }, []string{"--salvage"}, 0, "warning: .* crashed"},
-		"foreign":        {func(dir string) { writeFile(t, dir+file, strings.Repeat("text ", 9)) }, nil, 1, "rejects the file .status 4, invalid shader data"},
-		"cut":            {func(dir string) { require.NoError(t, os.Truncate(dir+file, 3000)) }, nil, 0, "engine_1_3.att, in which the decoder reports incomplete waves"},
-		"no code":        {func(dir string) { require.NoError(t, os.Remove(dir+"/my_run_gfx942_code_object_id_2.out")) }, nil, 0, `no \*_code_object_id_2.out is beside`},
+		"crash":          {crash, usual, 1, "engine_1_3.att: the decoder .* crashed on the file .signal: segmentation fault"},
+		"crash salvaged": {crash, append([]string{"--salvage"}, usual...), 0, "warning: .* crashed"},
+		"foreign":        {func(dir string) { writeFile(t, dir+file, strings.Repeat("text ", 9)) }, usual, 1, "rejects the file .status 4, invalid shader data"},
+		"cut":            {func(dir string) { require.NoError(t, os.Truncate(dir+file, 3000)) }, usual, 0, "engine_1_3.att, in which the decoder reports incomplete waves"},
+		"no code":        {func(string) {}, usual[:2], 0, `no \*_code_object_id_2.out is beside`},
 		"no library":     {func(string) {}, []string{"--att-decoder", "nowhere"}, 1, "--att-decoder nowhere is neither librocprof-trace-decoder.so"},
 		"no decoder":     {func(string) {}, []string{"--att-decoder", "testdata/standin/decoder.c"}, 1, "cannot load the decoder .*ELF"},
 	} {
 		dir, out := writeRaw(t, d), t.TempDir()+"/out.rcv"
 		c.damage(dir)
-		_, stderr, code := command(t, append(c.flags, dir, "-o", out)...)
+		_, stderr, code := command(t, slices.Concat(c.flags, []string{dir, "-o", out})...)
 		assert.Equal(t, c.code, code, name)
 		assert.Regexp(t, c.want, stderr, name)
 		left, _ := os.ReadDir(filepath.Dir(out))

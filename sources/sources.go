@@ -28,9 +28,14 @@ type Options struct {
 	// ShaderClock gives a thread trace real times: a frequency in MHz, or
 	// RecordedClock. If it is 0, each cycle counts as one nanosecond.
 	ShaderClock float64
-	// Decoder is the path of librocprof-trace-decoder, or of its folder, for raw
-	// thread traces. Empty means the usual places.
+	// Decoder is the path of librocprof-trace-decoder, or of its folder, which then decodes
+	// all raw thread traces. If it is empty, we decode them ourselves, and look in the usual
+	// places for the library only for those of gfx10 and MI400.
 	Decoder string
+	// Code says where the code of raw thread traces is, if not beside them: a code object,
+	// a folder of them, or a decoded directory or its code.json. PATH@ADDRESS is a code object
+	// and its load address, for traces with absolute addresses. Several go on a line each.
+	Code string
 	// From names the reader to use, whatever a file looks like: "nvprof", "visual-profiler",
 	// "nsys", "nsys-rep", "rocpd", "rocprof-json", "rocprof-csv", "chrome", "perfetto", "att"
 	// or "att-raw". Of a folder only that format is read. Empty means by content.
@@ -67,6 +72,7 @@ func (opts Options) env(ctx context.Context) *input.Env {
 		Salvage:     opts.Salvage,
 		ShaderClock: opts.ShaderClock,
 		Decoder:     opts.Decoder,
+		Code:        opts.Code,
 	}
 }
 

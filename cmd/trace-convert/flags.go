@@ -61,7 +61,11 @@ func jobFlags() []cli.Flag {
 		text(reading, "group-by", "give AMD's kernels a row per `ROW`: stream (default) or queue"),
 		text(reading, "project", "give a range the launches of its `SCOPE`: thread (default), or process for those outside any range"),
 		text(reading, "clock", "show a thread trace in real time, at `MHZ` or, with auto, as it recorded"),
-		text(reading, "att-decoder", "decode raw thread traces with the librocprof-trace-decoder at `PATH`"),
+		&cli.StringSliceFlag{
+			Category: reading, Name: "att-code", KeepSpace: true,
+			Usage: "take a raw thread trace's code from `PATH`: a code object (or PATH@ADDRESS), a folder of them, or a code.json",
+		},
+		text(reading, "att-decoder", "decode raw thread traces with AMD's librocprof-trace-decoder at `PATH`"),
 		toggle(reading, "salvage", "keep what is readable of an input that is cut short or damaged"),
 
 		text(resources, "memory", "hold this `SIZE` of events, and spill the rest (default: 128MiB)"),
@@ -82,7 +86,7 @@ func newRunner(c *cli.Context) (*runner, error) {
 		reading: sources.Options{
 			ByQueue: value(f, "group-by", oneOf("stream", "queue")) == "queue", Salvage: c.Bool("salvage"),
 			ShaderClock: value(f, "clock", parseClock), Decoder: c.String("att-decoder"), TempDir: c.String("temp-dir"),
-			From: value(f, "from", oneOf(dialect.Readers...)),
+			From: value(f, "from", oneOf(dialect.Readers...)), Code: strings.Join(c.StringSlice("att-code"), "\n"),
 		},
 		writing: sinks.Options{Format: c.String("format"), Split: value(f, "split", parseLength)},
 	}

@@ -1,6 +1,6 @@
 // Package att reads AMD's thread traces: the directories that rocprofv3 decodes
-// them into, and raw files through the user's decoder library. Programs reach it
-// through sources.Open.
+// them into, and the raw files that the GPU writes. Programs reach it through
+// sources.Open.
 //
 // Its internal packages keep the formats apart from what is derived from them:
 //
@@ -31,7 +31,7 @@ func readDirectory(env *input.Env, dir string, rec *event.Recorder) error {
 // A rawSet is the raw files of one dispatch.
 type rawSet struct{ *raw.Set }
 
-// read decodes the set with the user's decoder library.
+// read decodes the set.
 func (set rawSet) read(env *input.Env, rec *event.Recorder) error {
 	c, err := set.Decode(env, rec)
 	if err != nil {

@@ -34,20 +34,27 @@ func decodedProfile(dir string) *format.Profile {
 	return p
 }
 
-// isRaw goes by the header that gfx9 files have, or else by the name. RDNA files begin with a
-// token that is too short to tell them from all else in a folder. There an empty or unreadable
-// file counts too, so that reading its set reports it.
+// isRaw goes by the name or by the header. That of RDNA is too short to tell a file from all else
+// in a folder, so there its first wave must be sound too. A file with the name counts even if
+// it is empty or unreadable, so that reading its set reports it.
 func isRaw(e *format.Entry) bool {
-	if raw.IsName(e.Path) {
+	switch {
+	case raw.IsName(e.Path):
 		return !e.IsDir() && (!e.IsNamed || e.File() != nil)
+	case format.ByHead(raw.HasRDNAHeader)(e):
+		return e.IsNamed || format.ByContent(raw.LaunchesRDNAWave)(e)
 	}
-	return format.ByHead(raw.HasGfx9Header)(e) || e.IsNamed && format.ByHead(raw.HasRDNAHeader)(e)
+	return format.ByHead(raw.HasGfx9Header)(e)
 }
 
 func rawProfiles(entries []*format.Entry) []*format.Profile {
 	var members []raw.Member
 	for _, e := range entries {
-		members = append(members, raw.Member{Name: e.Name, File: e.File(), Err: e.Err()})
+		member := raw.Member{Name: e.Name, File: e.File(), Err: e.Err()}
+		if e.Path != "" {
+			member.Dir = filepath.Dir(e.Path)
+		}
+		members = append(members, member)
 	}
 	var profiles []*format.Profile
 	for _, set := range raw.Group(members) {
@@ -56,7 +63,7 @@ func rawProfiles(entries []*format.Entry) []*format.Profile {
 	return profiles
 }
 
-var errCodeObject = errors.New("an AMD code object, which holds no trace; give the folder that has it and the .att files")
+var errCodeObject = errors.New("an AMD code object, which holds no trace; give the .att files, with it beside them or as --att-code")
 
 func isCodeObject(head []byte) bool {
 	const machineOffset = 18

@@ -34,6 +34,8 @@ type Env struct {
 	ShaderClock float64
 	// Decoder is where the user says that AMD's thread trace decoder is.
 	Decoder string
+	// Code is where the user says that the code of raw thread traces is, one path to a line.
+	Code string
 }
 
 // HeadSize is the length of a file's Head, unless the content is shorter.

@@ -37,7 +37,7 @@ func (d *directory) readTables() error {
 		readCode = d.read
 	}
 	return cmp.Or(
-		readCode("code.json", d.parseCode),
+		readCode(CodeName, d.parseCode),
 		d.readOptional("realtime.json", d.parseRealtime),
 		d.readOptional("snapshots.json", func(s *jsonFile) { d.parseSnapshots(s, nil) }),
 	)

@@ -1,223 +1,194 @@
-// Package raw decodes the .att files of a thread trace with the user's copy of AMD's
-// decoder library.
+// Package raw decodes the .att files of a thread trace. Our own replay and AMD's decoder
+// library both fill a spool, which with the program's listing makes the capture:
+//
+//	file ──► gfx9 or rdna, then match ──┐
+//	file ──► the decoder library ───────┴─► spool ──► capture
 package raw
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
-	"github.com/traceconvert/trace-convert/internal/spill"
+	"github.com/traceconvert/trace-convert/internal/parallel"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/att/internal/decoder"
+	"github.com/traceconvert/trace-convert/sources/att/internal/program"
+	"github.com/traceconvert/trace-convert/sources/att/internal/spool"
+	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
-var fileName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(.*)_)?(\d+)_shader_engine_(\d{1,4})_(\d+)\.att(?:\.gz|\.zst)?$`)
-})
+var (
+	errEmpty   = errors.New("the file is empty")
+	errForeign = fault.Broken("not a raw thread trace: it does not begin with the header of any GPU that we know")
+)
 
-// A Set is the raw files of one dispatch, one for each shader engine.
-type Set struct {
-	// Name is that of the only file, or else one that stands for them all.
-	Name   string
-	prefix string // of the names of its process's files
-	files  []engineFile
-}
-
-// A Member is a raw file that has been found.
-type Member struct {
-	Name string
-	// File is nil if it is empty, or if Err says why it cannot be opened.
-	File *input.File
-	Err  error
-}
-
-// An engineFile has the trace of one shader engine.
-type engineFile struct {
-	Member
-	engine int
-}
-
-// Group sorts the raw files of one folder into dispatches.
-func Group(members []Member) (sets []*Set) {
-	byName := map[string]*Set{}
-	for _, member := range members {
-		path := member.Name
-		name, prefix, engine := path, "", 0
-		if m := fileName().FindStringSubmatch(filepath.Base(path)); m != nil {
-			prefix = m[1]
-			name = filepath.Join(filepath.Dir(path), strings.TrimPrefix(prefix+"_agent_"+m[2]+"_dispatch_"+m[4], "_"))
-			engine, _ = strconv.Atoi(m[3]) // it has at most four digits
-		}
-		set := byName[name]
-		if set == nil {
-			set = &Set{Name: path, prefix: prefix}
-			byName[name] = set
-			sets = append(sets, set)
-		} else {
-			set.Name = name
-		}
-		set.files = append(set.files, engineFile{Member: member, engine: engine})
-	}
-	return sets
+// A job is the decoding of one shader engine's file.
+type job struct {
+	engineFile
+	// header is the zero Header if the file has none that we know.
+	header  sqtt.Header
+	records *spool.Engine
+	outcome outcome
+	// err is the fault that ended the decoding, or kept it from beginning.
+	err error
 }
 
 // Decode begins an input of the recorder, and returns the capture in the set.
 func (set *Set) Decode(env *input.Env, rec *event.Recorder) (*capture.Capture, error) {
-	library, err := decoder.Find(env.Decoder)
-	if err != nil {
-		return nil, err
-	}
 	rec.BeginInput(event.Input{Path: set.Name, Format: "raw thread trace"})
-	spool, err := spill.CreateTemp(env.TempDir)
+	store, err := spool.New(env.TempDir)
 	if err != nil {
 		return nil, err
 	}
-	r := &store{
-		rec:      rec,
-		tables:   &event.ThreadTrace{Generation: 9, Realtime: map[int][][2]int64{}},
-		programs: newPrograms(env.Context, rec.Input, filepath.Dir(set.Name), set.prefix),
-		tempDir:  env.TempDir,
-		spool:    spool,
-	}
-	for _, file := range set.files {
-		if err := r.decode(env, library, file); err != nil {
-			_ = r.Close() // its contents are no longer wanted
-			return nil, err
-		}
-	}
-	r.tables.Family = capture.Family(r.tables.Generation)
-	r.programs.list(rec.Trace, r.tables)
-	return &capture.Capture{Store: r, Tables: r.tables, Waves: r.waves}, nil
-}
-
-// A store is the capture.Store of a Set. The decoder's records wait in a temporary
-// file, the spool, because the listing is known only once they have all come.
-type store struct {
-	rec      *event.Recorder
-	tables   *event.ThreadTrace
-	waves    []capture.WaveRef
-	programs *programs
-	tempDir  string
-	spool    *spill.TempFile
-	size     int64 // of the spool
-	batches  []batch
-	file     engineFile // being decoded
-}
-
-// A batch is records of one kind in the spool.
-type batch struct {
-	kind, engine        int
-	offset, count, size int64
-}
-
-// Close implements capture.Store.
-func (r *store) Close() error { return r.spool.Close() }
-
-func (r *store) decode(env *input.Env, library string, file engineFile) error {
-	r.file = file
-	r.rec.Input.Files = append(r.rec.Input.Files, file.Name)
-	if file.File == nil {
-		if info, err := os.Stat(file.Name); err == nil && info.Size() == 0 {
-			return nil // a shader engine that ran nothing
-		}
-		return fault.In(file.Name, cmp.Or(file.Err, errors.New("not a raw thread trace that can be read")))
-	}
-	f := file.File.Clone()
-	f.Env = env
-	content, err := f.Reader()
+	c, err := set.decodeInto(store, env, rec)
 	if err != nil {
-		return fault.In(file.Name, err)
+		_ = store.Close() // its contents are no longer wanted
 	}
-	defer content.Close()
-	err = decoder.Run(env.Context, library, content, r)
-	return fault.In(file.Name, f.Broken(r.rec.Input, err))
+	return c, err
 }
 
-// Disassemble implements decoder.Client.
-func (r *store) Disassemble(codeObject, address uint64) (string, int) {
-	if in := r.programs.at(pc{codeObject: codeObject, address: address}); in != nil {
-		return in.Text, in.Size
+func (set *Set) decodeInto(store *spool.Store, env *input.Env, rec *event.Recorder) (*capture.Capture, error) {
+	jobs, header := set.plan(env, store, rec.Input)
+	if len(jobs) == 0 {
+		return nil, fault.In(set.files[0].Name, errEmpty)
 	}
-	return "", 0
+	if header.Generation == 0 && env.Decoder == "" { // so there is nothing to salvage
+		return nil, fault.In(jobs[0].Name, cmp.Or[error](jobs[0].err, errForeign))
+	}
+	library, err := libraryFor(env, header)
+	if err != nil {
+		return nil, err
+	}
+	code, err := program.Find(env, set.origin, header.Generation)
+	if err != nil {
+		return nil, err
+	}
+	defer code.Close()
+	err = parallel.Each(env.Context, len(jobs), parallel.Workers(), func(ctx context.Context, i int) error {
+		return jobs[i].run(ctx, env, library, code)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	lacksCode, err := code.Account(rec.Input)
+	if err != nil {
+		return nil, err
+	}
+	tables := &event.ThreadTrace{}
+	for _, j := range jobs {
+		j.account(rec.Input, lacksCode)
+		tables.Generation = cmp.Or(tables.Generation, j.outcome.generation)
+		tables.Frequency = cmp.Or(tables.Frequency, j.outcome.frequency)
+	}
+	listing, err := code.List(rec, store.Executed())
+	if err != nil {
+		return nil, err
+	}
+	tables.Generation = cmp.Or(tables.Generation, header.Generation, 9)
+	tables.Family = capture.Family(tables.Generation)
+	tables.Code, tables.Markers = listing.Rows, listing.Markers
+	return store.Capture(tables, listing), nil
 }
 
-// Records implements decoder.Client.
-func (r *store) Records(kind int, count uint64, data []byte) error {
-	if kind == generationKind {
-		r.tables.Generation = int(count)
-		return nil
+// plan returns a job for each shader engine that has content, and the first header among them.
+func (set *Set) plan(env *input.Env, store *spool.Store, in *event.Input) (jobs []*job, first sqtt.Header) {
+	for _, file := range set.files {
+		in.Files = append(in.Files, file.Name)
+		name := filepath.Base(file.Name)
+		if file.isEmpty() {
+			in.Lose(fmt.Sprintf("raw files that are empty (%s)", name), 1)
+			continue
+		}
+		if len(jobs) > 0 && jobs[len(jobs)-1].engine == file.engine {
+			in.Lose(fmt.Sprintf("raw files of the same shader engine as %s (%s)", filepath.Base(jobs[len(jobs)-1].Name), name), 1)
+			continue
+		}
+		j := &job{engineFile: file, records: store.AddEngine(file.engine, name)}
+		j.header, j.err = file.readHeader(env)
+		first = cmp.Or(first, j.header)
+		if j.header.Generation != 0 && chipsOf(j.header) != chipsOf(first) {
+			j.err = fault.Brokenf("a trace of %s, among the files of a dispatch on %s", chipsOf(j.header), chipsOf(first))
+		}
+		jobs = append(jobs, j)
 	}
-	b := batch{kind: kind, engine: r.file.engine, offset: r.size, count: int64(count), size: int64(len(data))}
-	if !b.isReadable() {
-		r.rec.Input.Skip(fmt.Sprintf("decoder records of kind %d", kind), b.count)
-		return nil
+	return jobs, first
+}
+
+func (f engineFile) isEmpty() bool {
+	if f.File != nil {
+		return false
 	}
-	for item := range slices.Chunk(data, len(data)/int(count)) {
-		r.note(kind, record(item))
+	info, err := os.Stat(f.Name)
+	return err == nil && info.Mode().IsRegular() && info.Size() == 0
+}
+
+func (f engineFile) readHeader(env *input.Env) (sqtt.Header, error) {
+	if f.File == nil {
+		return sqtt.Header{}, fault.Brokenf("not a raw thread trace that can be read: %v", cmp.Or(f.Err, errors.New("it is no plain file, or a database")))
 	}
-	if _, err := r.spool.Write(data); err != nil {
-		return fault.Temporary(r.tempDir, err)
+	file := f.File.Clone()
+	if err := file.Resume(env); err != nil {
+		return sqtt.Header{}, err
 	}
-	r.size += b.size
-	r.batches = append(r.batches, b)
+	header, _ := sqtt.ParseHeader(file.Head)
+	return header, nil
+}
+
+// chipsOf names the GPUs that write such a header.
+func chipsOf(header sqtt.Header) string {
+	if header.IsMI400 {
+		return "MI400"
+	}
+	return fmt.Sprintf("gfx%d", header.Generation)
+}
+
+// libraryFor returns the path of AMD's decoder library, or "" if the trace is ours to replay.
+func libraryFor(env *input.Env, header sqtt.Header) (string, error) {
+	if env.Decoder != "" {
+		return decoder.Find(env.Decoder)
+	}
+	if header.Generation != 10 && !header.IsMI400 {
+		return "", nil
+	}
+	library, err := decoder.Find("")
+	if err != nil {
+		return "", fmt.Errorf("a trace of %s, which trace-convert does not decode itself: %w", chipsOf(header), err)
+	}
+	return library, nil
+}
+
+// run decodes the file. It returns the faults that cannot be, or are not to be, salvaged.
+func (j *job) run(ctx context.Context, env *input.Env, library string, code *program.Program) error {
+	if j.err == nil {
+		j.err = j.decode(ctx, env, library, code)
+	}
+	switch err := cmp.Or(j.records.Err(), j.err); {
+	case !fault.IsBroken(err):
+		return fault.In(j.Name, err)
+	case !env.Salvage:
+		return fault.In(j.Name, fault.Salvageable(err))
+	}
 	return nil
 }
 
-// note takes from a record what the tables need.
-func (r *store) note(kind int, item record) {
-	switch kind {
-	case waveKind:
-		r.noteWave(item)
-	case occupancyKind:
-		if item.startsWave() {
-			r.programs.kernelID(item.pc(0))
-		}
-	case dispatchKind:
-		r.programs.kernelID(item.pc(64))
-	case realtimeKind:
-		r.tables.Realtime[r.file.engine] = append(r.tables.Realtime[r.file.engine], [2]int64{item.i64(0), item.i64(8)})
-	case frequencyKind:
-		r.tables.Frequency = item.i64(0)
-	case noticeKind:
-		notice, known := notices[item.u32(0)]
-		if !known {
-			notice = fmt.Sprintf("notice %d", item.u32(0))
-		}
-		r.rec.Input.Flaw(fmt.Sprintf("%s, in which the decoder reports %s", filepath.Base(r.file.Name), notice))
+func (j *job) decode(ctx context.Context, env *input.Env, library string, code *program.Program) error {
+	file := j.File.Clone()
+	file.Env = env
+	content, err := file.Reader()
+	if err != nil {
+		return err
 	}
-}
-
-var notices = map[int64]string{
-	1: "lost data (a larger --att-buffer-size may help)",
-	2: "instructions that it could not match to code",
-	3: "incomplete waves (the trace is cut short)",
-}
-
-func (r *store) noteWave(item record) {
-	states, instructions := item.waveLists()
-	if len(instructions) == 0 && len(states) < 3*stateSize { // as rocprofv3 has it
-		return
+	defer content.Close()
+	if library != "" {
+		return decoder.Run(ctx, library, content, &libraryClient{records: j.records, code: code, outcome: &j.outcome})
 	}
-	for in := range slices.Chunk(instructions, instructionSize) {
-		r.programs.use(record(in).pc(16))
-	}
-	r.waves = append(r.waves, capture.WaveRef{
-		Unit:   event.Unit{Engine: r.file.engine, CU: event.NoUnit, SIMD: int(item[1]), Slot: int(item[2])},
-		Begin:  item.i64(16),
-		End:    item.i64(24),
-		File:   filepath.Base(r.file.Name),
-		Offset: r.size,
-		Size:   int64(len(item)),
-	})
+	return j.replay(ctx, content, code)
 }

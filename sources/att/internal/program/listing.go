@@ -1,0 +1,111 @@
+package program
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
+	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
+)
+
+// A Listing is the functions that a dispatch ran, as rocprofv3 would list them.
+type Listing struct {
+	Rows    []event.CodeRow
+	Markers []event.Marker
+
+	program *Program
+	// labelLines has the line of each function's label. Its instructions follow.
+	labelLines map[*function]int64
+}
+
+// List makes the listing of the functions that hold some addresses, with its strings in the
+// recorder's trace. The decoding must be over.
+func (p *Program) List(rec *event.Recorder, executed []sqtt.PC) (*Listing, error) {
+	l := &Listing{program: p, labelLines: map[*function]int64{}}
+	hasUnknown := false
+	for _, pc := range executed {
+		if f, _ := l.find(pc); f != nil {
+			l.labelLines[f] = 0
+		} else {
+			hasUnknown = true
+		}
+	}
+	if hasUnknown {
+		l.addRow(rec, "; instructions of unknown address", "", sqtt.PC{})
+	}
+	for _, f := range slices.SortedFunc(maps.Keys(l.labelLines), compareFunctions) {
+		l.addFunction(rec, f)
+	}
+	return l, context.Cause(p.env.Context)
+}
+
+func compareFunctions(a, b *function) int {
+	return cmp.Or(
+		cmp.Compare(a.start.CodeObject, b.start.CodeObject), cmp.Compare(a.start.Address, b.start.Address),
+		cmp.Compare(len(a.instructions), len(b.instructions)), cmp.Compare(a.name, b.name),
+	)
+}
+
+// find returns the function and the index of the instruction at an address, or nil.
+func (l *Listing) find(pc sqtt.PC) (*function, int) {
+	if pc == (sqtt.PC{}) {
+		return nil, 0
+	}
+	if f, _ := l.program.functionAt(pc); f != nil {
+		if index, isFound := f.indexOf(pc.Address); isFound {
+			return f, index
+		}
+	}
+	return nil, 0
+}
+
+func (l *Listing) addFunction(rec *event.Recorder, f *function) {
+	l.labelLines[f] = int64(len(l.Rows))
+	l.addRow(rec, "; "+cmp.Or(f.name, addressName(f.start)), f.readableName, f.start)
+	rows, warning := f.describe(l.program.env.Context)
+	if warning != nil && !slices.Contains(rec.Input.Warnings, warning.Error()) {
+		rec.Input.Warn("%v", warning)
+	}
+	for i, row := range rows {
+		l.addRow(rec, row.Text, row.Source, sqtt.PC{CodeObject: f.start.CodeObject, Address: f.instructions[i].Address})
+	}
+	if len(l.Markers) == 0 {
+		l.Markers = f.markers
+	}
+}
+
+func (l *Listing) addRow(rec *event.Recorder, text, source string, pc sqtt.PC) {
+	l.Rows = append(l.Rows, event.CodeRow{
+		Line: int64(len(l.Rows)), Text: rec.Intern(text), Source: rec.Intern(source), IsLabel: capture.IsLabel(text),
+		CodeObject: int64(pc.CodeObject), Address: int64(pc.Address),
+	})
+}
+
+// Line returns the line of an address that was executed. Line 0 takes the unknown ones.
+func (l *Listing) Line(pc sqtt.PC) int64 {
+	f, index := l.find(pc)
+	if f == nil {
+		return 0
+	}
+	return l.labelLines[f] + 1 + int64(index)
+}
+
+// KernelName names the kernel that begins at an address. A file that may be of another run
+// names only the kernels whose instructions were matched to it.
+func (l *Listing) KernelName(entry sqtt.PC) string {
+	if entry == (sqtt.PC{}) {
+		return addressName(entry)
+	}
+	f, file := l.program.functionAt(entry)
+	if _, isListed := l.labelLines[f]; f == nil || f.name == "" || !isListed && file.tie != ofThisRun {
+		return addressName(entry)
+	}
+	return cmp.Or(f.readableName, gpu.Demangle(f.name))
+}
+
+func addressName(pc sqtt.PC) string { return fmt.Sprintf("%d / %#x", pc.CodeObject, pc.Address) }

@@ -1,0 +1,86 @@
+package raw
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/traceconvert/trace-convert/sources/att/internal/program"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
+)
+
+// A Set is the raw files of one dispatch, one for each shader engine.
+type Set struct {
+	// Name is that of the only file, or else one that stands for them all.
+	Name   string
+	origin program.Origin
+	files  []engineFile // by engine
+}
+
+// A Member is a raw file that has been found.
+type Member struct {
+	Name string
+	// Dir is its folder, or empty for a stream.
+	Dir string
+	// File is nil if it is empty, or if Err says why it cannot be opened.
+	File *input.File
+	Err  error
+}
+
+// An engineFile has the trace of one shader engine.
+type engineFile struct {
+	Member
+	engine int
+}
+
+// The names that tell a file's shader engine: rocprofv3's with any ending, and others such as run_se1.att.
+var (
+	usualName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(.*)_)?(\d+)_shader_engine_(\d{1,4})_(\d+)(?:\.[\w.]*)?$`)
+	})
+	otherName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^((?:.*[_.-])?(?:se|engine)[_-]?)(\d{1,4})([_.-].*)?$`)
+	})
+)
+
+// Group sorts the raw files of one folder into dispatches. Nothing in a file says which
+// dispatch it is of, so one whose name has no shader engine is a set of its own.
+func Group(members []Member) (sets []*Set) {
+	byName := map[string]*Set{}
+	for _, member := range members {
+		name, engine, origin := parseName(filepath.Base(member.Name))
+		name = filepath.Join(filepath.Dir(member.Name), name)
+		origin.Dir = member.Dir
+		set := byName[name]
+		if set == nil {
+			set = &Set{Name: member.Name, origin: origin}
+			byName[name] = set
+			sets = append(sets, set)
+		} else {
+			set.Name = name
+		}
+		set.files = append(set.files, engineFile{Member: member, engine: engine})
+	}
+	for _, set := range sets {
+		slices.SortStableFunc(set.files, func(a, b engineFile) int { return cmp.Compare(a.engine, b.engine) })
+	}
+	return sets
+}
+
+// parseName returns the name of a file's set, and what else its own name says.
+func parseName(name string) (setName string, engine int, origin program.Origin) {
+	if m := usualName().FindStringSubmatch(name); m != nil {
+		origin = program.Origin{Prefix: m[1], Agent: m[2], Dispatch: m[4]}
+		engine, _ = strconv.Atoi(m[3]) // it has at most four digits
+		return strings.TrimPrefix(origin.Prefix+"_agent_"+origin.Agent+"_dispatch_"+origin.Dispatch, "_"), engine, origin
+	}
+	if m := otherName().FindStringSubmatch(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")); m != nil {
+		engine, _ = strconv.Atoi(m[2]) // as above
+		return m[1] + "N" + m[3], engine, origin
+	}
+	return name, 0, origin
+}
