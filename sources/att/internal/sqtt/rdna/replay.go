@@ -47,6 +47,7 @@ type replay struct {
 	occupiedSlots int
 
 	// These are passed to the receiver, which saves an allocation for each record.
+	finished  sqtt.Wave
 	occupancy capture.Occupancy
 	otherSIMD capture.OtherSIMD
 }

@@ -134,12 +134,14 @@ func (r *replay) restoreContext(unit event.Unit, time int64) {
 
 // deliver passes the wave of a slot on, if it has one.
 func (r *replay) deliver(w *wave) {
+	if !w.isHeld {
+		return
+	}
 	if w.isRunning {
-		w.abandon()
 		r.summary.IncompleteWaves++
 	}
-	if w.isHeld && r.refusal == nil {
-		r.refusal = r.out.Wave(&w.Wave)
+	w.moveTo(&r.finished)
+	if r.refusal == nil {
+		r.refusal = r.out.Wave(&r.finished)
 	}
-	w.isHeld = false
 }

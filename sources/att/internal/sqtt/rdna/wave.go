@@ -1,6 +1,8 @@
 package rdna
 
 import (
+	"slices"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
@@ -14,9 +16,16 @@ const (
 	stallState
 )
 
+// packLength is the number of records at which all but the last are packed.
+const packLength = 512
+
 // A wave is the latest wave in a slot of the traced SIMD.
 type wave struct {
-	sqtt.Wave
+	// Wave has only the records and states that follow the packed ones.
+	capture.Wave
+	packed     sqtt.PackedLists
+	simd, slot int
+	anchors    []sqtt.Anchor
 	// isRunning holds from the start to the end. isHeld holds until the wave is delivered,
 	// which is later, since the address of a jump can follow the end.
 	isRunning, isHeld bool
@@ -34,21 +43,38 @@ type wave struct {
 // begin makes w a new wave, and keeps the memory of its lists.
 func (w *wave) begin(unit event.Unit, time int64, entry sqtt.PC) {
 	*w = wave{
-		Wave: sqtt.Wave{
-			Wave:    capture.Wave{CU: unit.CU, Begin: time, Instructions: w.Instructions[:0], States: w.States[:0]},
-			SIMD:    unit.SIMD,
-			Slot:    unit.Slot,
-			Anchors: w.Anchors[:0],
-		},
+		Wave:      capture.Wave{CU: unit.CU, Begin: time, Instructions: w.Instructions[:0], States: w.States[:0]},
+		simd:      unit.SIMD,
+		slot:      unit.Slot,
+		anchors:   w.anchors[:0],
+		packed:    w.packed,
 		isRunning: true,
 		isHeld:    true,
 		state:     idleState,
 		since:     time,
 	}
 	if entry != (sqtt.PC{}) {
-		w.Anchors = append(w.Anchors, sqtt.Anchor{PC: entry, IsKnown: true})
+		w.anchors = append(w.anchors, sqtt.Anchor{PC: entry, IsKnown: true})
 		w.nextAnchor = 1
 	}
+}
+
+// pack packs all but the last record and the last state, which may still change.
+func (w *wave) pack() {
+	records, states := max(len(w.Instructions)-1, 0), max(len(w.States)-1, 0)
+	w.packed.Add(w.Instructions[:records], w.States[:states])
+	w.Instructions = slices.Delete(w.Instructions, 0, records)
+	w.States = slices.Delete(w.States, 0, states)
+}
+
+// add appends a record. Filling it in place is quicker than copying one in.
+func (w *wave) add(class capture.Class, time, stall, duration int64) {
+	if len(w.Instructions) >= packLength {
+		w.pack()
+	}
+	w.Instructions = append(w.Instructions, capture.Instruction{})
+	record := &w.Instructions[len(w.Instructions)-1]
+	record.Class, record.Time, record.Stall, record.Duration = class, time, stall, duration
 }
 
 // enter ends the present state at a cycle, unless it began later.
@@ -92,7 +118,7 @@ func (w *wave) issue(time int64, class capture.Class, cycles int64) {
 	if w.state == stallState {
 		stall = max(0, time-w.since)
 	}
-	w.Instructions = append(w.Instructions, capture.Instruction{Time: time - stall, Stall: stall, Duration: stall + cycles, Class: class})
+	w.add(class, time-stall, stall, stall+cycles)
 	w.enter(execState, time)
 }
 
@@ -106,7 +132,7 @@ func (w *wave) immediate(time int64) {
 	if last := w.lastRecord(); last != nil {
 		begin = min(time, endOf(last))
 	}
-	w.Instructions = append(w.Instructions, capture.Instruction{Time: begin, Stall: time - begin, Duration: time - begin + 1, Class: capture.Immediate})
+	w.add(capture.Immediate, begin, time-begin, time-begin+1)
 	w.enter(waitState, begin)
 	w.enter(execState, time+1)
 }
@@ -131,20 +157,20 @@ func (w *wave) stretchBarrier(time int64) {
 
 // expectJump adds an anchor for the next record, whose address a later token gives.
 func (w *wave) expectJump() {
-	w.Anchors = append(w.Anchors, sqtt.Anchor{Index: len(w.Instructions)})
+	w.anchors = append(w.anchors, sqtt.Anchor{Index: w.packed.Instructions() + len(w.Instructions)})
 }
 
 // jumpTo gives the earliest jump that lacks one its address. If none does, the next record is there.
 func (w *wave) jumpTo(time int64, pc sqtt.PC) {
 	w.leaveBarrier(time)
-	if !w.isHeld || w.isInTrap || len(w.Anchors) == 0 {
+	if !w.isHeld || w.isInTrap || len(w.anchors) == 0 {
 		return
 	}
-	if w.nextAnchor == len(w.Anchors) {
+	if w.nextAnchor == len(w.anchors) {
 		w.expectJump()
 	}
-	w.Anchors[w.nextAnchor].PC = pc
-	w.Anchors[w.nextAnchor].IsKnown = true
+	w.anchors[w.nextAnchor].PC = pc
+	w.anchors[w.nextAnchor].IsKnown = true
 	w.nextAnchor++
 }
 
@@ -152,7 +178,7 @@ func (w *wave) jumpTo(time int64, pc sqtt.PC) {
 func (w *wave) enterTrap(time int64) {
 	w.isInTrap = true
 	w.isInBarrier = false
-	w.Instructions = append(w.Instructions, capture.Instruction{Time: time, Duration: 1, Class: capture.ContextSwitch})
+	w.add(capture.ContextSwitch, time, 0, 1)
 }
 
 // stretchTrap makes the record of a trap, if that is the last, last beyond a cycle.
@@ -168,7 +194,7 @@ func (w *wave) leaveTrap(time int64) {
 	// The address of a jump just before the trap was ignored along with the handler's. If that
 	// jump still waited, it would take the next address, and every later jump its successor's.
 	if w.isInTrap {
-		w.nextAnchor = len(w.Anchors)
+		w.nextAnchor = len(w.anchors)
 	}
 	w.isInTrap = false
 	w.expectJump()
@@ -183,17 +209,24 @@ func (w *wave) end(time int64) {
 	w.isInBarrier = false
 	if last := w.lastRecord(); last != nil && endOf(last) < time && !w.isInTrap {
 		begin := endOf(last)
-		w.Instructions = append(w.Instructions, capture.Instruction{Time: begin, Duration: time - begin, Class: capture.Message})
+		w.add(capture.Message, begin, 0, time-begin)
 	}
 }
 
-// abandon closes a wave whose end token never came, 4 cycles after its latest record.
-func (w *wave) abandon() {
-	w.IsIncomplete = true
-	w.isRunning = false
-	w.isInBarrier = false
-	w.End = w.since
-	for i := range w.Instructions {
-		w.End = max(w.End, endOf(&w.Instructions[i])+4)
+// moveTo puts the whole wave into out, whose memory it reuses, and leaves the slot empty.
+// A wave whose end token never came ends 4 cycles after its latest record.
+func (w *wave) moveTo(out *sqtt.Wave) {
+	out.CU, out.SIMD, out.Slot = w.CU, w.simd, w.slot
+	out.Begin, out.End = w.Begin, w.End
+	out.Anchors = append(out.Anchors[:0], w.anchors...)
+	out.Waits = out.Waits[:0]
+	w.packed.MoveTo(&out.Wave, &w.Wave)
+	out.IsIncomplete = w.isRunning
+	if out.IsIncomplete {
+		out.End = w.since
+		for i := range out.Instructions {
+			out.End = max(out.End, endOf(&out.Instructions[i])+4)
+		}
 	}
+	w.isRunning, w.isHeld, w.isInBarrier = false, false, false
 }

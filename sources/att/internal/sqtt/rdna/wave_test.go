@@ -262,3 +262,25 @@ func TestCodeObjects(t *testing.T) {
 		assert.Equal(t, []sqtt.PC{{Address: 0x500}}, replayed(t, in).entries)
 	})
 }
+
+func TestLongWaves(t *testing.T) {
+	onBoth(t, "two in turn", func(t *testing.T, in *trace) {
+		const count = 3*packLength + 1
+		var records []capture.Instruction
+		states := []capture.State{{State: idleState, Cycles: 10}}
+		for i := range int64(count) {
+			records = append(records, capture.Instruction{Time: 10 + 10*i, Stall: 3, Duration: 4, Class: capture.VectorALU})
+			states = append(states, capture.State{State: stallState, Cycles: 3}, capture.State{State: execState, Cycles: 7})
+		}
+		in.start(0).start(1)
+		for i := range uint64(count) {
+			in.readyAt(10+10*i, 0b11).at(13 + 10*i).vector(0).vector(1)
+		}
+		got := replayed(t, in.at(10+10*count).end(0).end(1))
+		require.Len(t, got.waves, 2)
+		for _, wave := range got.waves {
+			assert.Equal(t, records, wave.Instructions[:count])
+			assert.Equal(t, states, wave.States)
+		}
+	})
+}
