@@ -36,12 +36,15 @@ func (s *instructionSet) decode(code []byte, address uint64) Instruction {
 		return unknownWord(code, address)
 	}
 	e := &s.encodings[index]
-	size := e.SizeOf(bits)
+	number := e.Opcode.Of(bits)
+	op := s.opcodes[index][number]
+	size := e.Size
+	if !op.hasNoSource {
+		size = e.SizeOf(bits)
+	}
 	if size > len(code) {
 		return cutShort(code, address)
 	}
-	number := e.Opcode.Of(bits)
-	op := s.opcodes[index][number]
 	if op.mnemonic == "" {
 		text := fmt.Sprintf("unknown %s opcode %d", e.Name, number)
 		return Instruction{Address: address, Size: size, Kind: kindOf(s.generation, e.Prefix), Text: text}
@@ -58,8 +61,10 @@ const loadScale = "v_mfma_ld_scale_b32"
 
 // joinScaled returns the scaled matrix instruction that begins with first, or else first alone.
 func (s *instructionSet) joinScaled(first Instruction, code []byte) Instruction {
-	second := s.decode(code[first.Size:], first.Address+uint64(first.Size))
-	if !strings.Contains(second.Text, mixedFormats) {
+	const usesScale = 1 << 11 // the lowest bit of abid
+	rest := code[first.Size:]
+	second := s.decode(rest, first.Address+uint64(first.Size))
+	if !strings.Contains(second.Text, mixedFormats) || firstBits(rest)&usesScale == 0 {
 		return first
 	}
 	return Instruction{

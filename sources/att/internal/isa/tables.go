@@ -33,7 +33,12 @@ type opcode struct {
 	mnemonic string
 	kind     Kind
 	operands operandStyle
+	// hasNoSource means that no literal follows, whatever the source field holds.
+	hasNoSource bool
 }
+
+// sourceless lists the opcodes that leave the source field unused, or keep a message's number there.
+var sourceless = []string{"v_nop", "v_clrexcp", "v_pipeflush", "s_getpc_b64", "s_sendmsg_rtn_b32", "s_sendmsg_rtn_b64"}
 
 var (
 	gfx908  = instructionSet{name: "gfx908", generation: 9}
@@ -84,8 +89,9 @@ func (s *instructionSet) addOpcode(section []opcode, line string) {
 		panic(err)
 	}
 	section[number] = opcode{
-		mnemonic: mnemonic,
-		kind:     kindOf(s.generation, mnemonic),
-		operands: operandStyleOf(s.generation, mnemonic),
+		mnemonic:    mnemonic,
+		kind:        kindOf(s.generation, mnemonic),
+		operands:    operandStyleOf(s.generation, mnemonic),
+		hasNoSource: slices.Contains(sourceless, mnemonic),
 	}
 }
