@@ -1,17 +1,15 @@
-// Package objdump disassembles AMD code objects with the user's llvm-objdump.
+// Package objdump disassembles AMD's GPU code with the user's llvm-objdump.
 package objdump
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,17 +18,25 @@ import (
 	"github.com/traceconvert/trace-convert/sources/att/internal/rocm"
 )
 
-// A Function is a symbol and the instructions that follow it.
-type Function struct {
-	Name         string
-	Instructions []Instruction
+// An Instruction is one line of a disassembly.
+type Instruction struct {
+	Address uint64
+	Size    int // in bytes
+	Text    string
 }
 
-// An Instruction has a Source of "path:line" if the object has debug information.
-type Instruction struct {
-	Address      uint64
-	Size         int
-	Text, Source string
+// A Disassembler runs llvm-objdump on pieces of code for one chip. It is safe for concurrent use.
+type Disassembler struct {
+	target Target
+
+	mu       sync.Mutex
+	checked  map[string]error // by program: why it cannot disassemble for the chip, or nil
+	programs func() []string
+}
+
+// New returns a Disassembler. It looks for no program until it is used.
+func New(target Target) *Disassembler {
+	return &Disassembler{target: target, checked: map[string]error{}, programs: sync.OnceValue(installed)}
 }
 
 // candidates begins with ROCm's own build, which knows the newest GPUs.
@@ -46,71 +52,99 @@ func candidates() (names []string) {
 	return names
 }
 
-// Disassemble returns the functions of a code object, from the first llvm-objdump that can.
-func Disassemble(ctx context.Context, path string) ([]Function, error) {
-	path, failure := filepath.Abs(path) // so that it cannot be taken for a flag
+// installed returns each llvm-objdump once, the best first.
+func installed() (programs []string) {
+	var files []string
 	for _, name := range candidates() {
-		if program, err := exec.LookPath(name); err == nil {
-			functions, err := run(ctx, program, path)
-			if err == nil {
-				return functions, nil
-			}
-			failure = cmp.Or(failure, err)
+		program, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		if file, _ := filepath.EvalSymlinks(program); !slices.Contains(files, file) {
+			files = append(files, file)
+			programs = append(programs, program)
 		}
 	}
-	return nil, cmp.Or(failure, errors.New("llvm-objdump is not installed; it is in ROCm's rocm-llvm and in the package llvm"))
+	return programs
 }
 
-func run(ctx context.Context, program, path string) ([]Function, error) {
-	cmd := exec.CommandContext(ctx, program, "--disassemble", "--line-numbers", path)
+// Disassemble returns the instructions of code that lies at address, from the first llvm-objdump
+// that can. A branch's operand is always a number.
+func (d *Disassembler) Disassemble(ctx context.Context, code []byte, address uint64) ([]Instruction, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	var failure error
+	for _, program := range d.programs() {
+		err := d.check(ctx, program)
+		if err == nil {
+			var instructions []Instruction
+			if instructions, err = d.run(ctx, program, code, address); err == nil {
+				return instructions, nil
+			}
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return nil, cmp.Or(context.Cause(ctx), failure, errors.New("llvm-objdump is not installed; it is in ROCm's rocm-llvm and in the package llvm"))
+}
+
+// check tries a program once on a single instruction, so that one that is too old for the chip
+// is not started again for every function.
+func (d *Disassembler) check(ctx context.Context, program string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	err, isChecked := d.checked[program]
+	if !isChecked {
+		nop := []byte{0x00, 0x00, 0x80, 0xbf}
+		_, err = d.run(ctx, program, nop, 0)
+		d.checked[program] = err
+	}
+	return err
+}
+
+func (d *Disassembler) run(ctx context.Context, program string, code []byte, address uint64) ([]Instruction, error) {
+	cmd := exec.CommandContext(ctx, program, "--disassemble", "--disassemble-zeroes", "-")
+	// A crash is to leave no core file, and to spend no time on a backtrace.
+	cmd.Env = append(os.Environ(), "LLVM_DISABLE_CRASH_REPORT=1", "LLVM_DISABLE_SYMBOLIZATION=1")
 	var complaint bytes.Buffer
-	cmd.Stderr = &complaint
-	out, err := cmd.StdoutPipe()
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(wrap(d.target, code, address)), &complaint
+	listing, err := cmd.Output()
 	if err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	functions := parse(out)
-	_, _ = io.Copy(io.Discard, out)
-	if err := cmd.Wait(); err != nil {
 		line, _, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n")
 		return nil, fmt.Errorf("%s failed (%w: %s); one older than the GPU does, so try ROCm's own", program, err, line)
 	}
-	return functions, nil
+	instructions := parseListing(string(listing), address, len(code))
+	if len(instructions) == 0 {
+		return nil, fmt.Errorf("%s listed no instructions", program)
+	}
+	return instructions, nil
 }
 
-// The lines of a disassembly.
-var (
-	symbolLine      = lazyRegexp(`^[0-9a-f]+ <(.+)>:$`)
-	sourceLine      = lazyRegexp(`^; (.+:\d+)$`)
-	instructionTail = lazyRegexp(`^ ([0-9A-Fa-f]+):((?: [0-9A-Fa-f]{8})+)`)
-)
-
-// lazyRegexp compiles a pattern when it is first used, which most runs never do.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-func parse(r io.Reader) (functions []Function) {
-	const wordColumns, wordBytes = 9, 4
-	lines, source := bufio.NewScanner(r), ""
-	lines.Buffer(nil, 16<<20)
-	for lines.Scan() {
-		line := lines.Text()
-		if text, tail, found := strings.Cut(line, "//"); found && line[0] == '\t' && len(functions) > 0 {
-			if m := instructionTail().FindStringSubmatch(tail); m != nil {
-				f := &functions[len(functions)-1]
-				address, _ := strconv.ParseUint(m[1], 16, 64)
-				f.Instructions = append(f.Instructions, Instruction{Address: address, Size: len(m[2]) / wordColumns * wordBytes, Text: strings.TrimSpace(text), Source: source})
+// parseListing returns the instructions within size bytes from address, in order. Each has a line
+// of a tab, its text, and a comment with its address and its words:
+//
+//	s_cbranch_scc1 65533    // 000000001608: BF85FFFD <.text>
+func parseListing(listing string, address uint64, size int) (instructions []Instruction) {
+	const wordDigits, wordBytes = 8, 4
+	next := address
+	for line := range strings.Lines(listing) {
+		text, comment, _ := strings.Cut(line, "//")
+		digits, words, found := strings.Cut(strings.TrimSpace(comment), ":")
+		at, err := strconv.ParseUint(digits, 16, 64)
+		if !found || err != nil || line[0] != '\t' || at < next || at-address >= uint64(size) {
+			continue
+		}
+		in := Instruction{Address: at, Text: strings.TrimSpace(text)}
+		for word := range strings.FieldsSeq(words) {
+			if _, err := strconv.ParseUint(word, 16, 32); err != nil || len(word) != wordDigits {
+				break
 			}
-		} else if m := symbolLine().FindStringSubmatch(line); m != nil {
-			functions = append(functions, Function{Name: m[1]})
-			source = ""
-		} else if m := sourceLine().FindStringSubmatch(line); m != nil {
-			source = m[1]
+			in.Size += wordBytes
+		}
+		if in.Size > 0 {
+			instructions = append(instructions, in)
+			next = at + uint64(in.Size)
 		}
 	}
-	return functions
+	return instructions
 }
