@@ -61,7 +61,7 @@ func (b *bench) compare(r *result, s suite, t task) {
 	input := b.input(s, r.events)
 	ours := b.trialOf(b.program, input, t, "output")
 	release, large, peer := &trial{}, &trial{}, &trial{output: filepath.Join(b.dir, "peer.out")}
-	if b.release != noRelease {
+	if b.release != noRelease && !s.isNew {
 		release = b.trialOf(b.release, input, t, "release")
 	}
 	if b.large && s.events == 0 {

@@ -14,8 +14,8 @@ import (
 )
 
 // A peer is another tool. In its command line, IN stands for the input, OUT for a file,
-// US for our program and NVPROF for the nvprof suite's input. With no OUT, its standard
-// output is kept.
+// US for our program, NVPROF for the nvprof suite's input and DECODED for the decoded
+// directory of the raw thread trace. With no OUT, its standard output is kept.
 type peer struct {
 	name, command string
 	// verify fails unless the output accounts for all the events. These tools exit 0 on
@@ -38,6 +38,7 @@ var (
 	}
 	pythonLoad  = &peer{name: "Python's json.load", command: "python3 -c __import__('json').load(open(__import__('sys').argv[1])) IN"}
 	ownPerfetto = &peer{name: "our nvprof to .pftrace", command: "US -q NVPROF --format perfetto -o OUT"}
+	ownDecoded  = &peer{name: "its decoded directory to .pftrace", command: "US -q DECODED --format perfetto -o OUT"}
 )
 
 func hasLines(headings int, lines map[synth.Type]int) func([]byte, int) error {
@@ -76,6 +77,8 @@ func (b *bench) commandOf(p *peer, input, output string, events int) []string {
 			command[i] = b.program
 		case "NVPROF":
 			command[i] = b.input(nvprofSuite, events)
+		case "DECODED":
+			command[i] = b.input(decodedSuite, events)
 		}
 	}
 	if _, err := exec.LookPath(command[0]); err != nil {

@@ -20,6 +20,8 @@ type suite struct {
 	tasks []task
 	// events, if set, is the input's fixed size.
 	events int
+	// isNew says that the release cannot read the input.
+	isNew bool
 }
 
 // A task is an output's ending, or a verb, with any flags, and the peer that does the like.
@@ -44,6 +46,11 @@ var nvprofSuite = suite{name: "nvprof", write: as("nvprof", training), tasks: []
 	{output: "stats"}, {output: ".pftrace --start 50% --end 51%", peer: ownPerfetto},
 }}
 
+var rawSuite = suite{name: "raw ATT", write: generated("att-raw"), tasks: []task{{output: ".pftrace", peer: ownDecoded}}, isNew: true}
+
+// decodedSuite is the input of the peer ownDecoded: the directory that we make of rawSuite's trace.
+var decodedSuite = suite{name: "raw ATT, decoded", write: ownOutput(rawSuite, "rcv")}
+
 var suites = []suite{
 	nvprofSuite,
 	{name: "nvprof, no ranges", write: as("nvprof", noRanges), tasks: []task{{output: "stats", peer: nvprofSummary}}},
@@ -54,9 +61,10 @@ var suites = []suite{
 	{name: "rocprofv3 CSV", write: as("rocprof-csv", training), tasks: []task{{output: ".pftrace"}}},
 	{name: "PyTorch", write: pyTorch(1), tasks: []task{{output: ".pftrace", peer: pythonLoad}, {output: "stats", peer: pythonLoad}}},
 	{name: "PyTorch, 8 ranks", write: pyTorch(8), tasks: timelineAndStats},
-	{name: "Chrome JSON", write: ownOutput("chrome"), tasks: []task{{output: ".pftrace", peer: pythonLoad}}},
-	{name: "Perfetto", write: ownOutput("perfetto"), tasks: []task{{output: ".pftrace"}, {output: ".json"}}},
+	{name: "Chrome JSON", write: ownOutput(nvprofSuite, "chrome"), tasks: []task{{output: ".pftrace", peer: pythonLoad}}},
+	{name: "Perfetto", write: ownOutput(nvprofSuite, "perfetto"), tasks: []task{{output: ".pftrace"}, {output: ".json"}}},
 	{name: "ATT", write: threadTrace, tasks: []task{{output: ".pftrace", peer: ownPerfetto}, {output: ".rcv"}, {output: "stats"}}},
+	rawSuite,
 	{name: "256 ranks", write: ranks, tasks: []task{{output: ".pftrace"}}},
 	{name: "nested ranges", write: as("nvprof", synth.Nested), tasks: timelineAndStats},
 	{name: "overlapping kernels", write: as("nvprof", synth.Overlapping), tasks: timelineAndStats},
@@ -66,9 +74,16 @@ var suites = []suite{
 
 var timelineAndStats = []task{{output: ".pftrace"}, {output: "stats"}}
 
-func ownOutput(format string) func(*bench, string, int) error {
+func generated(format string) func(*bench, string, int) error {
+	return func(_ *bench, path string, events int) error {
+		return synth.Training{Events: events}.Generate(format, path)
+	}
+}
+
+// ownOutput writes another suite's input in one of our formats.
+func ownOutput(from suite, format string) func(*bench, string, int) error {
 	return func(b *bench, path string, events int) error {
-		return exec.Command(b.program, b.input(nvprofSuite, events), "--format", format, "-o", path).Run()
+		return exec.Command(b.program, b.input(from, events), "--format", format, "-o", path).Run()
 	}
 }
 
