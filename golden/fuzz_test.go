@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/traceconvert/trace-convert/convert"
+	"github.com/traceconvert/trace-convert/golden/internal/rawatt"
 	"github.com/traceconvert/trace-convert/golden/internal/synth"
 	"github.com/traceconvert/trace-convert/golden/internal/view"
 	"github.com/traceconvert/trace-convert/sinks"
@@ -143,6 +144,25 @@ func FuzzThreadTrace(f *testing.F) {
 			writeFile(t, dir+"/"+names[i]+".json", text)
 		}
 		fuzzOnce(t, dir, salvage, files == valid)
+	})
+}
+
+// FuzzRawThreadTrace takes one shader engine's file and the code object beside it.
+func FuzzRawThreadTrace(f *testing.F) {
+	const features = rawatt.Traps | rawatt.ContextSaves | rawatt.Replays | rawatt.Counters | rawatt.OmittedBarrierWaits
+	seeds := map[[2]string]bool{}
+	for _, generation := range []int{9, 11, 12} {
+		dir := f.TempDir()
+		require.NoError(f, rawatt.Trace{Generation: generation, Engines: 1, Features: features}.Write(dir))
+		trace, code := string(contents(f, filepath.Join(dir, rawatt.FileName(0)))), string(rawatt.CodeObject(generation))
+		seeds[[2]string{trace, code}] = true
+		f.Add(trace, code, false)
+		f.Add(trace[:len(trace)/2], code, true)
+	}
+	f.Fuzz(func(t *testing.T, trace, code string, salvage bool) {
+		dir := t.TempDir()
+		writeFile(t, filepath.Join(dir, rawatt.CodeObjectName(9)), code)
+		fuzzOnce(t, writeFile(t, filepath.Join(dir, rawatt.FileName(0)), trace), salvage, seeds[[2]string{trace, code}])
 	})
 }
 

@@ -124,7 +124,7 @@ func (e *engine) run() {
 			if left <= 0 && group >= fewestGroups {
 				break
 			}
-			w := e.runWave(at, time+16*int64(i), rounds)
+			w := e.runWave(at, time+16*int64(i), rounds, group)
 			left -= len(w.Instructions)
 			end = max(end, w.End)
 		}

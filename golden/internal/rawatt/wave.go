@@ -81,9 +81,10 @@ var longestDelays = [endProgram + 1]int64{vectorALU: 1, matrix: 7, globalMemory:
 func (w *wave) delay(as role) int64 { return w.engine.random.Int64N(longestDelays[as] + 1) }
 
 // runWave simulates a traced wave, and one in the same slot of every other compute unit.
-func (e *engine) runWave(at place, begin int64, rounds int) *wave {
+// id counts the waves that had the slot before.
+func (e *engine) runWave(at place, begin int64, rounds, id int) *wave {
 	w := &wave{
-		Wave:   attdir.Wave{Engine: e.number, CU: int(at.cu), SIMD: int(at.simd), Slot: int(at.slot), Begin: begin},
+		Wave:   attdir.Wave{Engine: e.number, CU: int(at.cu), SIMD: int(at.simd), Slot: int(at.slot), ID: &id, Begin: begin},
 		engine: e, place: at, now: begin + 40, state: idle, since: begin,
 	}
 	for at.cu = range computeUnits {
