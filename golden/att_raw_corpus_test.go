@@ -131,9 +131,14 @@ func sameRDNATrace(t *testing.T, decoded, ours string) {
 	sameThreadTrace(t, want, got)
 	assert.Equal(t, want.Realtime, got.Realtime)
 	details := func(dir string) []string {
-		drawn := slices.DeleteFunc(converted(t, dir).Slices, func(s *view.Slice) bool { return strings.HasSuffix(s.Row, " events") })
+		c := converted(t, dir)
+		drawn := slices.DeleteFunc(c.Slices, func(s *view.Slice) bool { return s.Name == "dispatch" })
 		require.NotEmpty(t, drawn)
-		return view.Lines(drawn, (*view.Slice).Detail)
+		return view.Lines(drawn, func(s *view.Slice) string {
+			absolute := *s
+			absolute.Start += c.Origin
+			return absolute.Detail()
+		})
 	}
 	sameLines(t, details(decoded), details(ours), "slices")
 }

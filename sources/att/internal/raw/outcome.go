@@ -19,6 +19,7 @@ type outcome struct {
 	incompleteWaves int64
 	// unmarkedLosses counts the losses of packets for which no hardware event stands.
 	unmarkedLosses int64
+	idleEvents     int64
 	// These count waves: those that the code does not fit, those that it fits only with a few
 	// guesses, and those that ran code that is not at hand.
 	misfits, guesses, withoutCode int64
@@ -47,6 +48,7 @@ func (j *job) account(in *event.Input, lacksCode bool) {
 	if !lacksCode {
 		flaw(in, o.withoutCode, "waves of "+name+" that ran code which is not at hand, and has no text (is the code from this run?)")
 	}
+	in.Skip("hardware events before the first wave or after the last", o.idleEvents)
 
 	for _, notice := range o.notices {
 		in.Flaw(fmt.Sprintf("%s, in which the decoder reports %s", name, notice))

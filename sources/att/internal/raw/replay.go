@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/att/internal/match"
 	"github.com/traceconvert/trace-convert/sources/att/internal/program"
 	"github.com/traceconvert/trace-convert/sources/att/internal/spool"
@@ -29,6 +28,9 @@ func (j *job) replay(ctx context.Context, content io.Reader, code *program.Progr
 	j.outcome.isCut = summary.IsCut
 	j.outcome.incompleteWaves = summary.IncompleteWaves
 	j.outcome.unmarkedLosses = max(summary.LostPackets-r.lossEvents, 0)
+	// A trace can begin a million cycles before its waves, with the driver's flushes and the
+	// like. Drawn, they would leave the waves a sliver of the timeline.
+	j.outcome.idleEvents = j.records.DropIdleEvents(func(eventType int64) bool { return eventType != sqtt.PacketLossEvent })
 	return err
 }
 
@@ -62,7 +64,7 @@ func (r *replayReceiver) Wave(w *sqtt.Wave) error {
 
 // Event implements sqtt.Receiver.
 func (r *replayReceiver) Event(e *sqtt.Event) {
-	if capture.EventName(e.Type) == capture.PacketLossEvent {
+	if e.Type == sqtt.PacketLossEvent {
 		r.lossEvents++
 	}
 	r.AddEvent(e.Type, spool.Notice{Time: e.Time, ME: e.ME, Pipe: e.Pipe, Details: fmt.Appendf(nil, `"flags":0,"payload":%d`, e.Payload)})

@@ -23,6 +23,8 @@ type Engine struct {
 	// running has the number of the entry of each slot's wave, until it ends.
 	running map[event.Unit]int64
 	encoded []byte // the latest wave
+	// firstTime and lastTime are those of the occupancy records.
+	firstTime, lastTime int64
 
 	occupancy, events, dispatches, samples, otherSIMD, shaderData list
 
@@ -92,6 +94,7 @@ func (e *Engine) Occupancy(o *capture.Occupancy, entry sqtt.PC) {
 	if o.IsStart || !isRunning {
 		kernel = e.entries.numberOf(entry)
 	}
+	e.firstTime, e.lastTime = min(e.firstTime, o.Time), max(e.lastTime, o.Time)
 	var isStart int64
 	if o.IsStart {
 		isStart = 1
@@ -115,6 +118,23 @@ type Notice struct {
 func (e *Engine) AddEvent(eventType int64, n Notice) {
 	e.add(&e.events, eventType, n.Time, int64(n.ME), int64(n.Pipe))
 	e.events.addText(n.Details)
+}
+
+// DropIdleEvents removes the events of some types that came before the first wave or after
+// the last, and counts them. It must follow the last record.
+func (e *Engine) DropIdleEvents(isDropped func(eventType int64) bool) (count int64) {
+	all := e.events
+	e.events = list{}
+	err := all.each(e.file, func(f *fields) {
+		eventType, n := f.int64(), readNotice(f)
+		if isDropped(eventType) && (n.Time < e.firstTime || n.Time > e.lastTime) {
+			count++
+		} else {
+			e.AddEvent(eventType, n)
+		}
+	})
+	e.err = cmp.Or(e.err, err)
+	return count
 }
 
 // AddDispatch takes the dispatch of the kernel at entry.

@@ -4,6 +4,7 @@ package spool
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -36,7 +37,7 @@ func (s *Store) Close() error { return s.file.temp.Close() }
 
 // AddEngine adds a shader engine that the store does not have yet. fileName is for messages.
 func (s *Store) AddEngine(number int, fileName string) *Engine {
-	e := &Engine{file: &s.file, number: number, fileName: fileName, running: map[event.Unit]int64{}}
+	e := &Engine{file: &s.file, number: number, fileName: fileName, running: map[event.Unit]int64{}, firstTime: math.MaxInt64}
 	s.engines = append(s.engines, e)
 	s.byNumber[number] = e
 	return e
