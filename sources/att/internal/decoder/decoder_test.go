@@ -47,15 +47,19 @@ func TestRun(t *testing.T) {
 	large := strings.Repeat("x", 3<<20)
 
 	t.Run("many at once, each with only its own files", func(t *testing.T) {
-		var runs sync.WaitGroup
-		for i := range 16 {
-			runs.Go(func() {
-				var client factClient
-				assert.NoError(t, Run(t.Context(), library, strings.NewReader(large[i:]), &client))
-				assert.Equal(t, [3]int32{int32(len(large) - i), 108, 0}, client.facts)
-			})
+		var (
+			runs    sync.WaitGroup
+			clients [16]factClient
+			errs    [16]error
+		)
+		for i := range clients {
+			runs.Go(func() { errs[i] = Run(t.Context(), library, strings.NewReader(large[i:]), &clients[i]) })
 		}
 		runs.Wait()
+		for i, client := range clients {
+			require.NoError(t, errs[i])
+			assert.Equal(t, [3]int32{int32(len(large) - i), 108, 0}, client.facts)
+		}
 	})
 	t.Run("a refusal and a crash are faults of the file", func(t *testing.T) {
 		for trace, want := range map[string]string{"r": "rejects the file (status 4", "c": "(signal: segmentation fault: about to crash)"} {
