@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"sort"
-	"strings"
 	"sync"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
@@ -35,7 +33,7 @@ type Object struct {
 }
 
 // A Function is a kernel or a function that one calls. Code that no symbol covers is a
-// Function too, named after the file.
+// Function too, with a name like unnamed_0x100.
 type Function struct {
 	// Name is mangled.
 	Name    string
@@ -57,19 +55,18 @@ func OpenFor(ctx context.Context, path string, generation int) (*Object, error) 
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
-	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return read(ctx, pathReader(path), info.Size(), name, generation)
+	return read(ctx, pathReader(path), info.Size(), generation)
 }
 
 // assumedChips has the e_flags of the chip that stands for each generation.
 var assumedChips = map[int]uint32{9: 0x4f, 11: 0x41, 12: 0x4e}
 
-func read(ctx context.Context, r io.ReaderAt, size int64, name string, generation int) (*Object, error) {
+func read(ctx context.Context, r io.ReaderAt, size int64, generation int) (*Object, error) {
 	file, err := readELF(r, size)
 	if err != nil {
 		return nil, err
 	}
-	extents, err := findExtents(file, name)
+	extents, err := findExtents(file)
 	if err != nil {
 		return nil, err
 	}

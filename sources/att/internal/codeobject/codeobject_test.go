@@ -64,8 +64,8 @@ func TestFunctions(t *testing.T) {
 		"aliases":             {object: testObject{symbols: []testSymbol{function("alias", 0, 0), a, b, function("again", 24, 8)}}, want: both},
 		"outside the section": {object: testObject{symbols: []testSymbol{a, b, function("far", 4096, 8)}}, want: both},
 		"sizes that overlap":  {object: testObject{symbols: []testSymbol{function("a", 0, 1<<63), function("b", 24, ^uint64(0))}}, want: []string{"a 0 5", "b 24 3"}},
-		"a stripped function": {object: testObject{symbols: []testSymbol{b}}, want: []string{"file+0x1000 0 3", "b 24 2"}},
-		"no symbols":          {want: []string{"file 0 7"}},
+		"a stripped function": {object: testObject{symbols: []testSymbol{b}}, want: []string{"unnamed_0x1000 0 3", "b 24 2"}},
+		"no symbols":          {want: []string{"unnamed_0x1000 0 7"}},
 		"not linked": {
 			object: testObject{kind: elf.ET_REL, symbols: []testSymbol{{name: "a", kind: elf.STT_FUNC, size: 16}, {name: "b", kind: elf.STT_FUNC, address: 24, size: 8}}},
 			want:   both,
@@ -104,7 +104,7 @@ func TestBlankHeaderTakesTheGenerationOfTheTrace(t *testing.T) {
 	o, err := open(t, data, 12)
 	require.NoError(t, err)
 	assert.Equal(t, 12, o.Generation)
-	assert.Equal(t, []string{"file 0 1"}, functionsOf(o))
+	assert.Equal(t, []string{"unnamed_0x1000 0 1"}, functionsOf(o))
 	assert.Equal(t, "s_endpgm", o.FunctionAt(textAddress).Instructions[0].Text)
 }
 
@@ -242,7 +242,7 @@ func TestCompressedSectionCannotClaimAnySize(t *testing.T) {
 func checkObject(t *testing.T, data []byte) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel() // so that no llvm-objdump runs
-	o, err := read(cancelled, bytes.NewReader(data), int64(len(data)), "file", 9)
+	o, err := read(cancelled, bytes.NewReader(data), int64(len(data)), 9)
 	if err != nil {
 		return
 	}

@@ -30,9 +30,9 @@ type symbol struct {
 	address, size uint64
 }
 
-// findExtents divides all executable sections into functions. Code outside the symbols,
-// which stripped and hand-made objects have, is named after fileName.
-func findExtents(f *elfFile, fileName string) ([]extent, error) {
+// findExtents divides all executable sections into functions, also where there are no
+// symbols, as in stripped and hand-made objects.
+func findExtents(f *elfFile) ([]extent, error) {
 	symbols, err := readSymbols(f)
 	if err != nil {
 		return nil, err
@@ -64,10 +64,8 @@ func findExtents(f *elfFile, fileName string) ([]extent, error) {
 		if e.end-e.address > maxFunctionSize {
 			return nil, fmt.Errorf("the function at %#x has more than %d MiB of code", e.address, maxFunctionSize>>20)
 		}
-		if e.name == "" && len(extents) == 1 {
-			e.name = fileName
-		} else if e.name == "" {
-			e.name = fmt.Sprintf("%s+%#x", fileName, e.address)
+		if e.name == "" {
+			e.name = fmt.Sprintf("unnamed_%#x", e.address)
 		}
 	}
 	return extents, nil
