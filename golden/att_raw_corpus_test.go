@@ -332,3 +332,30 @@ func TestRenamedRawFilesAreFoundInAFolder(t *testing.T) {
 		assert.Equal(t, hits(want), hits(report(t, "instructions", unnumbered, "--att-code", set)), name)
 	}
 }
+
+func TestRawTraceWithoutCodeHasItsTotals(t *testing.T) {
+	t.Parallel()
+	set := shared(t, "corpus/att/gfx1200-sqtt-gemm")
+	want := report(t, "summary", set)
+	require.NotEmpty(t, want)
+	assert.Equal(t, cells(want, "name", "value"), cells(report(t, "summary", set+"/raw"), "name", "value"))
+	instruction := converted(t, set+"/raw").OfKind("instruction")[0]
+	assert.Equal(t, "SMEM", instruction.Name)
+	assert.NotContains(t, instruction.Args, "address")
+}
+
+func TestCutRawFilesTripStrict(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"gfx942-ck-bmm/raw/28_5600_shader_engine_0_2.att", "gfx1200-sqtt-gemm/raw/0_0_shader_engine_0_1.att"} {
+		path := shared(t, "corpus/att/"+name)
+		whole := contents(t, path)
+		for _, size := range []int{0, 8, len(whole) / 2} {
+			dir := t.TempDir()
+			writeFile(t, dir+"/a_se0.att", string(whole))
+			writeFile(t, dir+"/a_se1.att", string(whole[:size]))
+			_, stderr, code := command(t, "info", dir, "--strict", "--att-code", filepath.Dir(filepath.Dir(path)))
+			assert.Equal(t, 3, code, "%s at %d", name, size)
+			assert.Regexp(t, `empty \(a_se1.att|cut short \(a_se1.att|a_se1.att does \(it is cut short`, stderr)
+		}
+	}
+}

@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
@@ -29,7 +31,10 @@ func newListing(t *event.Trace, tables *event.ThreadTrace, k *keys) *listing {
 		listed := &tables.Code[i]
 		text := t.Strings[listed.Text]
 		row := &codeRow{text: listed.Text, isLabel: listed.IsLabel, isMatrix: capture.IsMatrix(text), use: waits.UseOf(text, tables.Generation)}
-		row.location.Hex(k.address, uint64(listed.Address))
+		// A raw trace without code has a row for each type of instruction.
+		if listed.Address != 0 || !slices.Contains(dialect.InstructionTypes, text) {
+			row.location.Hex(k.address, uint64(listed.Address))
+		}
 		if listed.Source != 0 {
 			row.location.Name(k.source, listed.Source)
 		}

@@ -66,6 +66,6 @@ func (p *Program) explainMissing(in *event.Input, pc sqtt.PC) {
 		in.Warn("no *_code_object_id_%d.out is beside the trace, so %s; %s", pc.CodeObject, consequence, advice)
 	}
 	if len(tried) > 0 || p.env.Code != "" {
-		in.Flaw("code objects for which the code at hand is not the trace's")
+		in.Flaw("code objects without text, since the code at hand is not the trace's")
 	}
 }

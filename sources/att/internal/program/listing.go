@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
@@ -21,12 +22,14 @@ type Listing struct {
 	program *Program
 	// labelLines has the line of each function's label. Its instructions follow.
 	labelLines map[*function]int64
+	classLines map[capture.Class]int64
 }
 
 // List makes the listing of the functions that hold some addresses, with its strings in the
-// recorder's trace. The decoding must be over.
-func (p *Program) List(rec *event.Recorder, executed []sqtt.PC) (*Listing, error) {
-	l := &Listing{program: p, labelLines: map[*function]int64{}}
+// recorder's trace. The unplaced classes, those of instructions with no address, get a row
+// each, so that statistics count them too. The decoding must be over.
+func (p *Program) List(rec *event.Recorder, executed []sqtt.PC, unplaced []capture.Class) (*Listing, error) {
+	l := &Listing{program: p, labelLines: map[*function]int64{}, classLines: map[capture.Class]int64{}}
 	hasUnknown := false
 	for _, pc := range executed {
 		if f, _ := l.find(pc); f != nil {
@@ -37,6 +40,12 @@ func (p *Program) List(rec *event.Recorder, executed []sqtt.PC) (*Listing, error
 	}
 	if hasUnknown {
 		l.addRow(rec, "; instructions of unknown address", "", sqtt.PC{})
+	}
+	for _, class := range unplaced {
+		if class != 0 && class != capture.ContextSwitch { // which are no instructions
+			l.classLines[class] = int64(len(l.Rows))
+			l.addRow(rec, dialect.Word(dialect.InstructionTypes, int64(class)), "", sqtt.PC{})
+		}
 	}
 	for _, f := range slices.SortedFunc(maps.Keys(l.labelLines), compareFunctions) {
 		l.addFunction(rec, f)
@@ -86,7 +95,7 @@ func (l *Listing) addRow(rec *event.Recorder, text, source string, pc sqtt.PC) {
 	})
 }
 
-// Line returns the line of an address that was executed. Line 0 takes the unknown ones.
+// Line returns the line of an address that was executed. It is 0, a label, for an unknown one.
 func (l *Listing) Line(pc sqtt.PC) int64 {
 	f, index := l.find(pc)
 	if f == nil {
@@ -94,6 +103,9 @@ func (l *Listing) Line(pc sqtt.PC) int64 {
 	}
 	return l.labelLines[f] + 1 + int64(index)
 }
+
+// ClassLine returns the line of the instructions of a class whose address is unknown.
+func (l *Listing) ClassLine(class capture.Class) int64 { return l.classLines[class] }
 
 // KernelName names the kernel that begins at an address. A file that may be of another run
 // names only the kernels whose instructions were matched to it.

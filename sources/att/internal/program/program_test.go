@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -79,14 +80,14 @@ func TestAListingStandsInForCodeObjects(t *testing.T) {
 
 	rec := event.NewRecorder(event.NewTrace(), nil)
 	rec.Input = &event.Input{}
-	l, err := p.List(rec, []sqtt.PC{at(264), {}})
+	l, err := p.List(rec, []sqtt.PC{at(264), {}}, []capture.Class{capture.VectorALU, capture.ContextSwitch})
 	require.NoError(t, err)
 	var texts []string
 	for _, row := range l.Rows {
 		texts = append(texts, rec.Strings[row.Text])
 	}
-	assert.Equal(t, []string{"; instructions of unknown address", "; _Z1av", "s_load_dword s0", "s_endpgm"}, texts)
-	assert.Equal(t, []int64{3, 0}, []int64{l.Line(at(264)), l.Line(sqtt.PC{})})
+	assert.Equal(t, []string{"; instructions of unknown address", "VALU", "; _Z1av", "s_load_dword s0", "s_endpgm"}, texts)
+	assert.Equal(t, []int64{4, 0, 1}, []int64{l.Line(at(264)), l.Line(sqtt.PC{}), l.ClassLine(capture.VectorALU)})
 	assert.Equal(t, []string{"a()", "3 / 0x200"}, []string{l.KernelName(at(256)), l.KernelName(at(512))}, "the listing may be of another run")
 }
 

@@ -148,14 +148,18 @@ func (o Origin) filesIn(dir string) ([]*codeFile, error) {
 func (o Origin) filesBeside() (files []*codeFile) {
 	entries, _ := os.ReadDir(o.Dir) // if it cannot be listed, none is found
 	for _, entry := range entries {
-		path := filepath.Join(o.Dir, entry.Name())
-		if numberedName().MatchString(path) {
-			files = append(files, o.objectAt(path))
-		} else if strings.HasSuffix(path, ".hsaco") {
-			files = append(files, &codeFile{path: path, tie: ofAnyRun})
+		if name := entry.Name(); isNumbered(name) {
+			files = append(files, o.objectAt(filepath.Join(o.Dir, name)))
+		} else if strings.HasSuffix(name, ".hsaco") {
+			files = append(files, &codeFile{path: filepath.Join(o.Dir, name), tie: ofAnyRun})
 		}
 	}
 	return files
+}
+
+// isNumbered spares the pattern most names, since every dispatch of a folder asks about all.
+func isNumbered(name string) bool {
+	return strings.Contains(name, "code_object_id_") && numberedName().MatchString(name)
 }
 
 func (o Origin) objectAt(path string) *codeFile {
@@ -200,7 +204,7 @@ func (o Origin) chipNamedBeside() string {
 	entries, _ := os.ReadDir(o.Dir) // if it cannot be listed, none is named
 	for _, entry := range entries {
 		var text string
-		if numberedName().MatchString(entry.Name()) {
+		if isNumbered(entry.Name()) {
 			text = entry.Name()
 		} else if entry.Name() == o.Prefix+"_agent_info.csv" {
 			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() < largestAgentList {

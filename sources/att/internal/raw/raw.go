@@ -88,7 +88,7 @@ func (set *Set) decodeInto(store *spool.Store, env *input.Env, rec *event.Record
 		tables.Generation = cmp.Or(tables.Generation, j.outcome.generation)
 		tables.Frequency = cmp.Or(tables.Frequency, j.outcome.frequency)
 	}
-	listing, err := code.List(rec, store.Executed())
+	listing, err := code.List(rec, store.Executed(), store.Unplaced())
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (set *Set) plan(env *input.Env, store *spool.Store, in *event.Input) (jobs 
 			continue
 		}
 		j := &job{engineFile: file, records: store.AddEngine(file.engine, name)}
-		j.header, j.err = file.readHeader(env)
+		j.err = j.readHeader(env)
 		first = cmp.Or(first, j.header)
 		if j.header.Generation != 0 && chipsOf(j.header) != chipsOf(first) {
 			j.err = fault.Brokenf("a trace of %s, among the files of a dispatch on %s", chipsOf(j.header), chipsOf(first))
@@ -130,16 +130,17 @@ func (f engineFile) isEmpty() bool {
 	return err == nil && info.Mode().IsRegular() && info.Size() == 0
 }
 
-func (f engineFile) readHeader(env *input.Env) (sqtt.Header, error) {
-	if f.File == nil {
-		return sqtt.Header{}, fault.Brokenf("not a raw thread trace that can be read: %v", cmp.Or(f.Err, errors.New("it is no plain file, or a database")))
+func (j *job) readHeader(env *input.Env) error {
+	if j.File == nil {
+		return fault.Brokenf("not a raw thread trace that can be read: %v", cmp.Or(j.Err, errors.New("it is no plain file, or a database")))
 	}
-	file := f.File.Clone()
+	file := j.File.Clone()
 	if err := file.Resume(env); err != nil {
-		return sqtt.Header{}, err
+		return err
 	}
-	header, _ := sqtt.ParseHeader(file.Head)
-	return header, nil
+	j.header, _ = sqtt.ParseHeader(file.Head)
+	j.outcome.isCut = len(file.Head) == sqtt.HeaderSize // even an idle shader engine writes more
+	return nil
 }
 
 // chipsOf names the GPUs that write such a header.

@@ -25,7 +25,7 @@ func (j *job) replay(ctx context.Context, content io.Reader, code *program.Progr
 	r := &replayReceiver{Engine: j.records, generation: j.header.Generation, code: code, matcher: match.New(j.header, code), outcome: &j.outcome}
 	summary, err := replay(ctx, content, r)
 	j.outcome.frequency = summary.Frequency
-	j.outcome.isCut = summary.IsCut
+	j.outcome.isCut = j.outcome.isCut || summary.IsCut
 	j.outcome.incompleteWaves = summary.IncompleteWaves
 	j.outcome.unmarkedLosses = max(summary.LostPackets-r.lossEvents, 0)
 	// A trace can begin a million cycles before its waves, with the driver's flushes and the

@@ -20,6 +20,8 @@ type Engine struct {
 	realtime [][2]int64
 	// executed numbers the addresses of instructions, and entries those at which kernels begin.
 	executed, entries numbering
+	// isUnplaced says, by class, that an instruction of unknown address ran.
+	isUnplaced [capture.Matrix]bool
 	// running has the number of the entry of each slot's wave, until it ends.
 	running map[event.Unit]int64
 	encoded []byte // the latest wave
@@ -74,6 +76,9 @@ func (e *Engine) AddWave(simd, slot int, w *capture.Wave, pcs []sqtt.PC) {
 		in := &w.Instructions[i]
 		data = appendFields(data, in.Time-previous, in.Stall, in.Duration, int64(in.Class), e.executed.numberOf(pcs[i]))
 		previous = in.Time
+		if pcs[i] == (sqtt.PC{}) && uint64(in.Class) < uint64(len(e.isUnplaced)) {
+			e.isUnplaced[in.Class] = true
+		}
 	}
 	e.encoded = data
 	at := e.write(data)

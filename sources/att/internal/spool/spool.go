@@ -17,10 +17,11 @@ import (
 // A Store is the capture.Store of a dispatch. Its engines can be filled side by side, and
 // what it gives does not depend on which was faster.
 type Store struct {
-	file     file
-	engines  []*Engine
-	byNumber map[int]*Engine
-	kernels  map[int64]string
+	file       file
+	engines    []*Engine
+	byNumber   map[int]*Engine
+	kernels    map[int64]string
+	classLines [capture.Matrix]int64
 }
 
 // New returns an empty store, which must be closed.
@@ -51,9 +52,21 @@ func (s *Store) Executed() (pcs []sqtt.PC) {
 	return pcs
 }
 
+// Unplaced returns, in order, the classes of the instructions whose address is unknown.
+func (s *Store) Unplaced() (classes []capture.Class) {
+	for class := range capture.Matrix {
+		if slices.ContainsFunc(s.engines, func(e *Engine) bool { return e.isUnplaced[class] }) {
+			classes = append(classes, class)
+		}
+	}
+	return classes
+}
+
 // A Listing says what is at the addresses of a trace.
 type Listing interface {
+	// Line is 0 for an address that has no row. Such an instruction has its ClassLine.
 	Line(sqtt.PC) int64
+	ClassLine(capture.Class) int64
 	KernelName(entry sqtt.PC) string
 }
 
@@ -75,6 +88,9 @@ func (s *Store) Capture(tables *event.ThreadTrace, listing Listing) *capture.Cap
 		}
 		c.Waves = append(c.Waves, e.waves...)
 		e.waves, e.encoded, e.executed = nil, nil, numbering{}
+	}
+	for class := range capture.Matrix {
+		s.classLines[class] = listing.ClassLine(class)
 	}
 	s.kernels = map[int64]string{}
 	for id, entry := range entries.addresses {
@@ -103,9 +119,11 @@ func (s *Store) LoadWave(ref *capture.WaveRef, w *capture.Wave) error {
 	w.Instructions = slices.Grow(w.Instructions, instructions)
 	for range instructions {
 		time += f.int64()
-		w.Instructions = append(w.Instructions, capture.Instruction{
-			Time: time, Stall: f.int64(), Duration: f.int64(), Class: capture.Class(f.int64()), Line: lines[f.int()],
-		})
+		in := capture.Instruction{Time: time, Stall: f.int64(), Duration: f.int64(), Class: capture.Class(f.int64()), Line: lines[f.int()]}
+		if in.Line == 0 && uint64(in.Class) < uint64(len(s.classLines)) {
+			in.Line = s.classLines[in.Class]
+		}
+		w.Instructions = append(w.Instructions, in)
 	}
 	return nil
 }

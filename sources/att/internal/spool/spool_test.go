@@ -16,8 +16,9 @@ import (
 // addressListing has each address for its line.
 type addressListing struct{}
 
-func (addressListing) Line(pc sqtt.PC) int64        { return int64(pc.Address) }
-func (addressListing) KernelName(pc sqtt.PC) string { return fmt.Sprint("k", pc.Address) }
+func (addressListing) Line(pc sqtt.PC) int64           { return int64(pc.Address) }
+func (addressListing) ClassLine(c capture.Class) int64 { return 100 + int64(c) }
+func (addressListing) KernelName(pc sqtt.PC) string    { return fmt.Sprint("k", pc.Address) }
 
 func newStore(t *testing.T) *Store {
 	t.Helper()
@@ -39,6 +40,8 @@ func TestWavesComeBackWithTheirLines(t *testing.T) {
 	e.AddWave(0, 0, &capture.Wave{}, nil)
 	e.AddWave(1, 2, &want, pcs)
 	assert.Len(t, s.Executed(), 4)
+	assert.Equal(t, []capture.Class{capture.Jump}, s.Unplaced())
+	want.Instructions[4].Line = 100 + int64(capture.Jump)
 
 	c := s.Capture(&event.ThreadTrace{}, addressListing{})
 	require.Len(t, c.Waves, 1, "a wave that did nothing is left out")
