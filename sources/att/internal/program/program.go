@@ -65,6 +65,9 @@ func (p *Program) Close() {
 
 // At implements match.Code.
 func (p *Program) At(pc sqtt.PC) *isa.Instruction {
+	if pc == (sqtt.PC{}) { // which stands for an unknown address, so no code is missing
+		return nil
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	reached := p.reached[pc.CodeObject]

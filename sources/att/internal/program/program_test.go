@@ -61,7 +61,7 @@ func TestSearch(t *testing.T) {
 		"other/a/code.json@4": "an address goes with a code object",
 	} {
 		_, err := search(&input.Env{Context: t.Context(), Code: given}, testOrigin)
-		assert.ErrorContains(t, err, "--att-code "+given+": "+want)
+		require.ErrorContains(t, err, "--att-code "+given+": "+want)
 	}
 	assert.Equal(t, "gfx942", testOrigin.chipNamedBeside())
 }
@@ -108,6 +108,7 @@ func TestMissingCodeIsExplained(t *testing.T) {
 		p, err := Find(&input.Env{Context: t.Context(), Code: c.given}, testOrigin, 9)
 		require.NoError(t, err)
 		assert.Nil(t, p.At(sqtt.PC{CodeObject: c.id, Address: 256}))
+		assert.Nil(t, p.At(sqtt.PC{}))
 		var in event.Input
 		lacksCode, err := p.Account(&in)
 		require.NoError(t, err)
