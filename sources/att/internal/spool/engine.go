@@ -69,12 +69,12 @@ func (e *Engine) AddWave(simd, slot int, w *capture.Wave, pcs []sqtt.PC) {
 	}
 	data := appendFields(e.encoded[:0], int64(w.CU), int64(len(w.States)), int64(len(w.Instructions)))
 	for _, s := range w.States {
-		data = appendFields(data, s.State, s.Cycles)
+		data = appendState(data, s)
 	}
 	previous := w.Begin
 	for i := range w.Instructions {
 		in := &w.Instructions[i]
-		data = appendFields(data, in.Time-previous, in.Stall, in.Duration, int64(in.Class), e.executed.numberOf(pcs[i]))
+		data = appendInstruction(data, in, in.Time-previous, e.executed.numberOf(pcs[i]))
 		previous = in.Time
 		if pcs[i] == (sqtt.PC{}) && uint64(in.Class) < uint64(len(e.isUnplaced)) {
 			e.isUnplaced[in.Class] = true

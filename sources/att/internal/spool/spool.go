@@ -113,17 +113,19 @@ func (s *Store) LoadWave(ref *capture.WaveRef, w *capture.Wave) error {
 	states, instructions := f.int(), f.int()
 	w.States = slices.Grow(w.States, states)
 	for range states {
-		w.States = append(w.States, capture.State{State: f.int64(), Cycles: f.int64()})
+		w.States = append(w.States, f.state())
 	}
 	lines, time := s.byNumber[ref.Engine].lines, ref.Begin
 	w.Instructions = slices.Grow(w.Instructions, instructions)
 	for range instructions {
-		time += f.int64()
-		in := capture.Instruction{Time: time, Stall: f.int64(), Duration: f.int64(), Class: capture.Class(f.int64()), Line: lines[f.int()]}
+		w.Instructions = append(w.Instructions, capture.Instruction{})
+		in := &w.Instructions[len(w.Instructions)-1]
+		step, number := f.instruction(in)
+		time += step
+		in.Time, in.Line = time, lines[number]
 		if in.Line == 0 && uint64(in.Class) < uint64(len(s.classLines)) {
 			in.Line = s.classLines[in.Class]
 		}
-		w.Instructions = append(w.Instructions, in)
 	}
 	return nil
 }

@@ -96,3 +96,23 @@ func TestIdleEventsAreDroppedAndCounted(t *testing.T) {
 		`{"kind":"event","time":30,"type":6,"me_id":0,"pipe_id":2,"flags":1}`,
 	}, got)
 }
+
+func TestEveryValueSurvivesItsWord(t *testing.T) {
+	values := []int64{-1, 0, 7, 8, 15, 16, 1<<12 - 1, 1 << 12, 1<<13 - 1, 1 << 13, 1<<20 - 1, 1 << 20, math.MaxInt64}
+	for _, value := range values {
+		for position := range 5 {
+			want := [5]int64{1<<13 - 1, 1<<13 - 1, 1<<13 - 1, 15, 1<<20 - 1}
+			want[position] = value
+			in := capture.Instruction{Stall: want[1], Duration: want[2], Class: capture.Class(want[3])}
+			f := &fields{data: appendInstruction(nil, &in, want[0], want[4])}
+			var got capture.Instruction
+			step, number := f.instruction(&got)
+			assert.Equal(t, want, [5]int64{step, got.Stall, got.Duration, int64(got.Class), number})
+			assert.True(t, f.isDone())
+		}
+		for _, cycles := range values {
+			want := capture.State{State: value, Cycles: cycles}
+			assert.Equal(t, want, (&fields{data: appendState(nil, want)}).state())
+		}
+	}
+}
