@@ -305,7 +305,7 @@ func TestCodeOfAnotherRunTripsStrict(t *testing.T) {
 	for _, other := range []string{"tuning/gfx942-bmm-after", "gfx950-torch-multi", "gfx1200-sqtt-gemm"} {
 		_, stderr, code := command(t, "stats", raw, "--strict", "--att-code", shared(t, "corpus/att/"+other))
 		assert.Equal(t, 3, code, other)
-		assert.Regexp(t, "do not fit the code|is not the trace's", stderr, other)
+		assert.Regexp(t, "do not fit the code|which is not in .*code.json", stderr, other)
 	}
 }
 

@@ -141,9 +141,10 @@ func TestObjdumpOnlyAddsOperands(t *testing.T) {
 		useObjdump(t, script)
 		o, err := open(t, testObject{code: []uint32{sMov, sLoop, sEndpgm}}.bytes(), 9)
 		require.NoError(t, err)
-		rows, warning := o.Describe(t.Context(), o.FunctionAt(textAddress))
-		require.NoError(t, warning)
-		assert.Equal(t, want, rows, script)
+		d := o.Describe(t.Context(), o.FunctionAt(textAddress))
+		require.NoError(t, d.SourcesErr)
+		require.ErrorContains(t, d.OperandsErr, "llvm-objdump", script)
+		assert.Equal(t, want, d.Rows, script)
 	}
 }
 
@@ -162,12 +163,12 @@ func sourcesOf(t *testing.T, object testObject) (sources []string, warning error
 	o, err := open(t, object.bytes(), 9)
 	require.NoError(t, err)
 	o.hasOperands = true // so that no llvm-objdump runs
-	rows, warning := o.Describe(t.Context(), o.FunctionAt(textAddress))
-	for _, row := range rows {
+	d := o.Describe(t.Context(), o.FunctionAt(textAddress))
+	for _, row := range d.Rows {
 		require.NotEmpty(t, row.Text)
 		sources = append(sources, row.Source)
 	}
-	return sources, warning
+	return sources, d.SourcesErr
 }
 
 func TestSources(t *testing.T) {
@@ -259,7 +260,7 @@ func checkObject(t *testing.T, data []byte) {
 			}
 			next += uint64(in.Size)
 		}
-		rows, _ := o.Describe(t.Context(), f)
+		rows := o.Describe(t.Context(), f).Rows
 		require.Len(t, rows, len(f.Instructions))
 	}
 }

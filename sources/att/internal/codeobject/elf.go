@@ -30,19 +30,32 @@ type elfFile struct {
 	names      stringTable // of the sections
 }
 
-func readELF(r io.ReaderAt, size int64) (*elfFile, error) {
-	var header elf.Header64
-	err := binary.Read(io.NewSectionReader(r, 0, size), le, &header)
+// CheckHeader reports an error unless a file that begins with head is a code object.
+func CheckHeader(head []byte) error {
+	_, err := readHeader(bytes.NewReader(head))
+	return err
+}
+
+func readHeader(r io.Reader) (header elf.Header64, err error) {
+	err = binary.Read(r, le, &header)
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, err
+		return header, err
 	}
 	if string(header.Ident[:len(elf.ELFMAG)]) != elf.ELFMAG {
-		return nil, errors.New("not a code object: it has no ELF header")
+		return header, errors.New("not a code object: it has no ELF header")
 	}
 	machine := elf.Machine(header.Machine)
 	if elf.Class(header.Ident[elf.EI_CLASS]) != elf.ELFCLASS64 || elf.Data(header.Ident[elf.EI_DATA]) == elf.ELFDATA2MSB ||
 		machine != elf.EM_AMDGPU && machine != elf.EM_NONE {
-		return nil, fmt.Errorf("not a code object for an AMD GPU, but an ELF file for %v", machine)
+		return header, fmt.Errorf("not a code object for an AMD GPU, but an ELF file for %v", machine)
+	}
+	return header, nil
+}
+
+func readELF(r io.ReaderAt, size int64) (*elfFile, error) {
+	header, err := readHeader(io.NewSectionReader(r, 0, size))
+	if err != nil {
+		return nil, err
 	}
 	f := &elfFile{
 		reader: r, size: uint64(size), isUnlinked: elf.Type(header.Type) == elf.ET_REL,

@@ -130,8 +130,21 @@ func TestMatch(t *testing.T) {
 		{name: "gfx9 swaps two records", header: gfx9, code: "s_mov_b32; v_mov_b32; s_endpgm", wave: "VALU SALU MESSAGE", want: []int{0, 1, 2}, counts: Result{Repaired: 1}},
 		{
 			name: "RDNA skips an instruction, and a wait makes up for it", header: gfx11, code: "ds_store_b32; s_waitcnt 0; s_waitcnt 0; s_endpgm", wave: "IMMED LDS LDS MESSAGE",
-			want: []int{0, 1, none, none}, counts: Result{Repaired: 2, Unmatched: 2},
+			want: []int{0, 1, none, none}, counts: Result{Repaired: 1, Unmatched: 2},
 		},
+		{
+			name: "skipped instructions are no repair", header: gfx11, code: "s_mov_b32; v_mov_b32; global_load_b32; ds_store_b32; s_waitcnt 0; v_mov_b32; s_endpgm",
+			wave: "SALU IMMED IMMED IMMED IMMED VALU MESSAGE", want: []int{0, 1, 2, 3, 4, 5, 6},
+		},
+		{
+			name: "they do not hide longer code", header: gfx12, code: "v_mov_b32; v_mov_b32; v_mov_b32; s_endpgm", wave: "IMMED IMMED",
+			want: []int{0, 1}, counts: Result{Repaired: 1},
+		},
+		{
+			name: "nor other code", header: gfx12, code: "v_mov_b32; global_load_b32; s_endpgm", wave: "IMMED VALU MESSAGE",
+			want: []int{0, none, none}, counts: Result{Unmatched: 2},
+		},
+		{name: "scalar arithmetic is never skipped", header: gfx11, code: "s_mov_b32; s_endpgm", wave: "IMMED", want: []int{1}, counts: Result{Repaired: 1}},
 		{name: "gfx9 skips none", header: gfx9, code: "v_mov_b32; s_nop 0; s_endpgm", wave: "IMMED MESSAGE", want: []int{1, 2}, counts: Result{Repaired: 1}},
 		{name: "a scratch load is passed over", header: gfx9, code: "scratch_load_dword; v_mov_b32; s_endpgm", wave: "VALU MESSAGE", want: []int{1, 2}, counts: Result{Repaired: 1}},
 		{name: "another load is not", header: gfx9, code: "global_load_dword; v_mov_b32; s_endpgm", wave: "VALU MESSAGE", want: []int{none, none}, counts: Result{Unmatched: 2}},
@@ -317,7 +330,8 @@ func FuzzMatch(f *testing.F) {
 			}
 			in := code.At(got.PCs[i])
 			require.NotNil(t, in)
-			require.True(t, got.Repaired > 0 || fittingClasses(in.Kind).has(record.Class), "a misfit must be counted")
+			isSkipped := header.Generation != 9 && record.Class == capture.Immediate && canBeSkipped(in.Kind)
+			require.True(t, got.Repaired > 0 || isSkipped || fittingClasses(in.Kind).has(record.Class), "a misfit must be counted")
 		}
 		if !wave.IsIncomplete {
 			require.Equal(t, missing, got.Unmatched+got.NoCode)

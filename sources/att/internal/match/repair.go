@@ -21,8 +21,10 @@ func (w *walk) repair(class capture.Class) {
 	case isGFX9 && w.fitsCrosswise():
 		w.records[w.index], w.records[w.index+1] = w.records[w.index+1], w.records[w.index]
 	case !isGFX9 && class == capture.Immediate && canBeSkipped(at.kind):
+		// This is how the hardware records a skipped instruction, so it is no guess.
 		w.skipped++
 		w.take()
+		return
 	case at.role == waitCount && w.skipped > 0:
 		w.skipped--
 		w.take()

@@ -110,8 +110,10 @@ func (d *Disassembler) run(ctx context.Context, program string, code []byte, add
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(wrap(d.target, code, address)), &complaint
 	listing, err := cmd.Output()
 	if err != nil {
-		line, _, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n")
-		return nil, fmt.Errorf("%s failed (%w: %s); one older than the GPU does, so try ROCm's own", program, err, line)
+		if line, _, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n"); line != "" {
+			err = fmt.Errorf("%w: %s", err, line)
+		}
+		return nil, fmt.Errorf("%s failed and may be too old for the GPU (%w); try ROCm's own", program, err)
 	}
 	instructions := parseListing(string(listing), address, len(code))
 	if len(instructions) == 0 {

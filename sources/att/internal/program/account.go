@@ -3,6 +3,7 @@ package program
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -29,43 +30,100 @@ func (p *Program) Account(in *event.Input) (lacksCode bool, err error) {
 	return lacksCode, nil
 }
 
-// explainMissing says why an address has no code. Code that is absent is a warning, and code
-// that is there and wrong is a flaw too.
+// explainMissing says in one line why an address has no code, and what to do. Code that is
+// absent is a warning. Code that is there and does not serve is a flaw, which trips --strict.
 func (p *Program) explainMissing(in *event.Input, pc sqtt.PC) {
-	const consequence = "its instructions keep their times and types, but have no text"
-	var tried []string
-	var failure error
-	for _, f := range p.files {
-		if f.mayHold(pc.CodeObject) {
-			tried = append(tried, f.path)
-			if failure == nil && f.err != nil {
-				failure = fault.In(f.path, f.err)
-			}
+	candidates := slices.DeleteFunc(slices.Clone(p.files), func(f *codeFile) bool { return f.argument == "" && !f.mayHold(pc.CodeObject) })
+	if len(candidates) > 0 {
+		in.Flaw("dispatches with instructions that have no text (" + p.whyNoneServes(candidates, pc) + ")")
+		return
+	}
+	cause := fmt.Sprintf("no *_code_object_id_%d.out is beside the trace", pc.CodeObject)
+	if pc.CodeObject == 0 {
+		cause = fmt.Sprintf("the trace runs %s, for which there is no code", describeAddress(pc))
+	}
+	in.Warn("%s, so its instructions keep their times and types, but have no text; %s", cause, p.advice(pc))
+}
+
+// whyNoneServes returns the cause and the remedy when none of the files has code at an address.
+func (p *Program) whyNoneServes(files []*codeFile, pc sqtt.PC) string {
+	runs := "the trace runs " + describeAddress(pc)
+	if rivals := p.unnumberedAt(pc); len(rivals) > 1 {
+		return fmt.Sprintf("%s, where each of %s has code; give only the right one", runs, format.ListNames(rivals))
+	}
+	var all, placed, unplaced []string
+	for _, f := range files {
+		if f.err != nil && f.mayHold(pc.CodeObject) {
+			return fmt.Sprintf("%s, whose file cannot be used: %v; %s", runs, fault.In(f.path, f.err), p.advice(pc))
+		}
+		all = append(all, f.label())
+		if f.base != 0 {
+			placed = append(placed, f.label())
+		} else if !f.isListing {
+			unplaced = append(unplaced, f.path)
 		}
 	}
-	wanted := fmt.Sprintf("address %#x of code object %d", pc.Address, pc.CodeObject)
-	advice := "give the code objects, or the code.json of a decoded directory, with --att-code PATH"
-	if pc.CodeObject == 0 {
-		wanted = fmt.Sprintf("the absolute address %#x", pc.Address)
-		advice = "give the code object and the address that it was loaded at with --att-code PATH@ADDRESS, or a code.json with --att-code PATH"
+	_, hasDirectory := p.origin.decodedDirectory()
+	switch {
+	case pc.CodeObject == 0 && len(placed) > 0:
+		return fmt.Sprintf("%s, where no instruction begins in %s; check the load address after the @", runs, format.ListNames(placed))
+	case pc.CodeObject == 0 && len(unplaced) > 0 && !hasDirectory:
+		path := "PATH"
+		if len(unplaced) == 1 {
+			path = unplaced[0]
+		}
+		return fmt.Sprintf("%s, and does not say where %s was loaded; give that with --att-code %s@ADDRESS", runs, format.ListNames(unplaced), path)
+	case len(placed) > 0:
+		return fmt.Sprintf("%s, which is not in %s; an @ADDRESS is only for a trace of absolute addresses, so leave it out", runs, format.ListNames(all))
 	}
-	if dir, isFound := p.origin.decodedDirectory(); isFound {
-		advice = "try --att-code " + dir
-	}
+	return fmt.Sprintf("%s, which is not in %s; %s", runs, format.ListNames(all), p.advice(pc))
+}
 
-	switch rivals := p.unnumberedAt(pc); {
-	case len(rivals) > 1:
-		in.Warn("the trace runs %s, where each of %s has code, so %s; give only the right one", wanted, format.ListNames(rivals), consequence)
-	case failure != nil:
-		in.Warn("the trace runs %s, whose file cannot be used (%v), so %s", wanted, failure, consequence)
-	case len(tried) > 0:
-		in.Warn("the trace runs %s, which is not in %s, so %s; %s", wanted, format.ListNames(tried), consequence, advice)
-	case pc.CodeObject == 0 || p.env.Code != "":
-		in.Warn("the trace runs %s, for which there is no code, so %s; %s", wanted, consequence, advice)
-	default:
-		in.Warn("no *_code_object_id_%d.out is beside the trace, so %s; %s", pc.CodeObject, consequence, advice)
+// advice says how to supply the code of an address.
+func (p *Program) advice(pc sqtt.PC) string {
+	if dir, isFound := p.origin.decodedDirectory(); isFound {
+		return "try --att-code " + dir
 	}
-	if len(tried) > 0 || p.env.Code != "" {
-		in.Flaw("code objects without text, since the code at hand is not the trace's")
+	if pc.CodeObject == 0 {
+		return "give the code object and the address that it was loaded at with --att-code PATH@ADDRESS, or a code.json with --att-code PATH"
+	}
+	return fmt.Sprintf("give this run's *_code_object_id_%d.out, or the code.json of its decoded directory, with --att-code PATH", pc.CodeObject)
+}
+
+func describeAddress(pc sqtt.PC) string {
+	if pc.CodeObject == 0 {
+		return fmt.Sprintf("the absolute address %#x", pc.Address)
+	}
+	return fmt.Sprintf("address %#x of code object %d", pc.Address, pc.CodeObject)
+}
+
+// label names a file in a message, with the load address or the id that it was taken for.
+func (f *codeFile) label() string {
+	switch {
+	case f.base != 0:
+		return fmt.Sprintf("%s@%#x", f.path, f.base)
+	case f.id != 0:
+		return fmt.Sprintf("code object %d of %s", f.id, filepath.Base(f.path))
+	}
+	return f.path
+}
+
+// noteUnused names each value of --att-code from which the dispatch took no code.
+func (p *Program) noteUnused(rec *event.Recorder) {
+	isUsed := map[string]bool{}
+	for _, f := range p.files {
+		isUsed[f.argument] = isUsed[f.argument] || f.isUsed
+	}
+	for _, argument := range slices.Sorted(maps.Keys(isUsed)) {
+		if argument != "" && !isUsed[argument] {
+			note(rec, fmt.Sprintf("%s: --att-code %s is not used for this dispatch", rec.Input.Path, argument))
+		}
+	}
+}
+
+// note adds a note to the trace, unless it has that one.
+func note(rec *event.Recorder, text string) {
+	if !slices.Contains(rec.Notes, text) {
+		rec.Notes = append(rec.Notes, text)
 	}
 }

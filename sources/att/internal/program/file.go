@@ -9,6 +9,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/att/internal/codeobject"
+	"github.com/traceconvert/trace-convert/sources/att/internal/decoded"
 	"github.com/traceconvert/trace-convert/sources/att/internal/isa"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
@@ -23,7 +24,12 @@ type codeFile struct {
 	// id is the number by which the trace knows a code object. One that the trace does not
 	// announce has the id 0, and was loaded at base.
 	id, base uint64
+	// argument is the value of --att-code that led to the file, or empty for one beside the trace.
+	argument string
+	// listing is set if the file was parsed when the user named it.
+	listing *decoded.Code
 
+	isUsed   bool
 	isOpened bool
 	content  *input.File
 	code     functionFinder // nil if err says why
@@ -57,7 +63,7 @@ type function struct {
 	chip    string
 	markers []event.Marker
 	// describe returns the text and the source of each instruction, and why they may lack something.
-	describe func(context.Context) ([]codeobject.Row, error)
+	describe func(context.Context) codeobject.Description
 }
 
 // indexOf returns the index of the instruction that begins at an address.
@@ -85,12 +91,19 @@ func (f *codeFile) open(env *input.Env, generation int) (functionFinder, error) 
 	if info, err := os.Stat(f.path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a plain file")
 	}
+	if f.listing != nil {
+		return newListedCode(f.listing, generation)
+	}
 	var err error
 	if f.content, err = input.Open(env, f.path); err != nil {
 		return nil, err
 	}
 	if f.isListing {
-		return readListed(f.content, generation)
+		listing, err := decoded.ReadCode(f.content)
+		if err != nil {
+			return nil, err
+		}
+		return newListedCode(listing, generation)
 	}
 	return openObject(f.content, f.base, generation)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/traceconvert/trace-convert/sources/att/internal/decoded"
 	"github.com/traceconvert/trace-convert/sources/att/internal/isa"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
-	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
 // listedCode is the functions of a decoded directory's listing, by the addresses of their
@@ -19,11 +18,7 @@ type listedCode map[sqtt.PC]*function
 
 func (c listedCode) functionAt(pc sqtt.PC) *function { return c[pc] }
 
-func readListed(content *input.File, generation int) (functionFinder, error) {
-	listing, err := decoded.ReadCode(content)
-	if err != nil {
-		return nil, err
-	}
+func newListedCode(listing *decoded.Code, generation int) (functionFinder, error) {
 	code := listedCode{}
 	for rows := listing.Rows; len(rows) > 0; {
 		var label event.CodeRow
@@ -77,6 +72,6 @@ func listedFunction(listing *decoded.Code, label event.CodeRow, rows []event.Cod
 		described[i] = codeobject.Row{Text: listing.Strings[row.Text], Source: listing.Strings[row.Source]}
 		f.instructions = append(f.instructions, isa.FromText(generation, described[i].Text, uint64(row.Address), int(size)))
 	}
-	f.describe = func(context.Context) ([]codeobject.Row, error) { return described, nil }
+	f.describe = func(context.Context) codeobject.Description { return codeobject.Description{Rows: described} }
 	return f
 }

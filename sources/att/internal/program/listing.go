@@ -50,6 +50,7 @@ func (p *Program) List(rec *event.Recorder, executed []sqtt.PC, unplaced []captu
 	for _, f := range slices.SortedFunc(maps.Keys(l.labelLines), compareFunctions) {
 		l.addFunction(rec, f)
 	}
+	p.noteUnused(rec)
 	return l, context.Cause(p.env.Context)
 }
 
@@ -76,11 +77,14 @@ func (l *Listing) find(pc sqtt.PC) (*function, int) {
 func (l *Listing) addFunction(rec *event.Recorder, f *function) {
 	l.labelLines[f] = int64(len(l.Rows))
 	l.addRow(rec, "; "+cmp.Or(f.name, addressName(f.start)), f.readableName, f.start)
-	rows, warning := f.describe(l.program.env.Context)
-	if warning != nil && !slices.Contains(rec.Input.Warnings, warning.Error()) {
-		rec.Input.Warn("%v", warning)
+	d := f.describe(l.program.env.Context)
+	if d.SourcesErr != nil && !slices.Contains(rec.Input.Warnings, d.SourcesErr.Error()) {
+		rec.Input.Warn("%v", d.SourcesErr)
 	}
-	for i, row := range rows {
+	if d.OperandsErr != nil {
+		note(rec, fmt.Sprintf("instructions are shown without operands, since %v", d.OperandsErr))
+	}
+	for i, row := range d.Rows {
 		l.addRow(rec, row.Text, row.Source, sqtt.PC{CodeObject: f.start.CodeObject, Address: f.instructions[i].Address})
 	}
 	if len(l.Markers) == 0 {

@@ -46,7 +46,7 @@ func (o *loadedObject) functionAt(pc sqtt.PC) *function {
 		return f
 	}
 	f := &function{name: found.Name, readableName: gpu.Demangle(found.Name), start: start, instructions: found.Instructions, chip: o.object.Chip.Name()}
-	f.describe = func(ctx context.Context) ([]codeobject.Row, error) { return o.object.Describe(ctx, found) }
+	f.describe = func(ctx context.Context) codeobject.Description { return o.object.Describe(ctx, found) }
 	if o.base != 0 {
 		f.instructions = slices.Clone(f.instructions)
 		for i := range f.instructions {

@@ -107,6 +107,7 @@ func (p *Program) functionAt(pc sqtt.PC) (*function, *codeFile) {
 		}
 		f := file.functionAt(p.env, p.generation, pc)
 		if f != nil && (file.tie != unnumbered || len(p.unnumberedAt(pc)) == 1) {
+			file.isUsed = true
 			return f, file
 		}
 	}

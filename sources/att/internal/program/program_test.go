@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,12 +29,12 @@ func inFolderWith(t *testing.T, files map[string]string) {
 var testOrigin = Origin{Dir: "raw", Prefix: "9", Agent: "5", Dispatch: "2"}
 
 func TestSearch(t *testing.T) {
-	const object = "\x7fELF"
+	object := "\x7fELF\x02" + strings.Repeat("\x00", 59)
 	inFolderWith(t, map[string]string{
 		"raw/1_gfx942_code_object_id_3.out": object, "raw/9_gfx942_code_object_id_3.out.gz": object, "raw/a.out": object,
 		"k.hsaco": object, "k@1": object, "notes.txt": "hello", "none/notes.txt": "hello",
 		"run/ui_output_agent_5_dispatch_1/code.json": "{}", "run/ui_output_agent_5_dispatch_2/code.json": "{}",
-		"other/a/code.json": "{}", "other/b/code.json": "{}",
+		"ls": object[:18] + "\x3e" + object[19:], "cut.json": testListing[:50], "other/a/code.json": "{}", "other/b/code.json": "{}",
 	})
 	beside := []string{"raw/9_gfx942_code_object_id_3.out.gz 3 0", "raw/1_gfx942_code_object_id_3.out 3 0"}
 	for given, want := range map[string][]string{
@@ -53,6 +54,8 @@ func TestSearch(t *testing.T) {
 		assert.Equal(t, append(want, beside...), got, given)
 	}
 	for given, want := range map[string]string{
+		"ls":                  "not a code object for an AMD GPU",
+		"cut.json":            "cannot be read as a code.json",
 		"nowhere":             "no such file",
 		"notes.txt":           "neither a code object",
 		"none":                "the folder holds no code object",
@@ -92,7 +95,7 @@ func TestAListingStandsInForCodeObjects(t *testing.T) {
 }
 
 func TestMissingCodeIsExplained(t *testing.T) {
-	inFolderWith(t, map[string]string{"code.json": testListing, "cut.json": testListing[:50], "raw/9_gfx942_code_object_id_7.out": "junk"})
+	inFolderWith(t, map[string]string{"code.json": testListing, "raw/9_gfx942_code_object_id_7.out": "junk"})
 	for _, c := range []struct {
 		given  string
 		id     uint64
@@ -101,9 +104,8 @@ func TestMissingCodeIsExplained(t *testing.T) {
 	}{
 		{"", 4, "no *_code_object_id_4.out is beside the trace", false},
 		{"", 0, "--att-code PATH@ADDRESS", false},
-		{"", 7, "cannot be used (raw/9_gfx942_code_object_id_7.out: ", true},
+		{"", 7, "cannot be used: raw/9_gfx942_code_object_id_7.out: ", true},
 		{"code.json", 4, "address 0x100 of code object 4, which is not in code.json", true},
-		{"cut.json", 3, "cannot be used (cut.json: ", true},
 	} {
 		p, err := Find(&input.Env{Context: t.Context(), Code: c.given}, testOrigin, 9)
 		require.NoError(t, err)
@@ -113,8 +115,12 @@ func TestMissingCodeIsExplained(t *testing.T) {
 		lacksCode, err := p.Account(&in)
 		require.NoError(t, err)
 		assert.True(t, lacksCode)
-		require.Len(t, in.Warnings, 1)
-		assert.Contains(t, in.Warnings[0], c.want)
+		lines := in.Warnings
+		for _, flaw := range in.Flaws {
+			lines = append(lines, flaw.What)
+		}
+		require.Len(t, lines, 1)
+		assert.Contains(t, lines[0], c.want)
 		assert.Equal(t, c.isFlaw, len(in.Flaws) > 0, c.want)
 		p.Close()
 	}

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/sources/att/internal/codeobject"
 	"github.com/traceconvert/trace-convert/sources/att/internal/decoded"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -50,6 +51,9 @@ func search(env *input.Env, origin Origin) ([]*codeFile, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--att-code %s: %w", argument, err)
 		}
+		for _, f := range files {
+			f.argument = argument
+		}
 		given = append(given, files...)
 	}
 	return slices.Concat(surestFirst(given), surestFirst(origin.filesBeside())), nil
@@ -83,6 +87,11 @@ func (o Origin) filesOf(env *input.Env, argument string) ([]*codeFile, error) {
 	}
 	defer f.Close()
 	isObject := bytes.HasPrefix(f.Head, []byte(elf.ELFMAG))
+	if isObject {
+		if err := codeobject.CheckHeader(f.Head); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case isObject && isPlaced:
 		return []*codeFile{{path: path, base: base}}, nil
@@ -93,7 +102,14 @@ func (o Origin) filesOf(env *input.Env, argument string) ([]*codeFile, error) {
 	case isPlaced:
 		return nil, errors.New("an address goes with a code object; a " + decoded.CodeName + " has its own")
 	}
-	return []*codeFile{o.listingAt(path)}, nil
+	file := o.listingAt(path)
+	if file.listing, err = decoded.ReadCode(f); err != nil {
+		return nil, fmt.Errorf("cannot be read as a %s: %w", decoded.CodeName, err)
+	}
+	if len(file.listing.Rows) == 0 {
+		return nil, errors.New("JSON that lists no instructions, as a " + decoded.CodeName + " would")
+	}
+	return []*codeFile{file}, nil
 }
 
 // splitAddress takes PATH@ADDRESS apart, unless a file has that whole name.
