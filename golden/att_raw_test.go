@@ -354,7 +354,7 @@ func TestGeneratedRawFileThatIsCut(t *testing.T) {
 	eachGeneration(t, func(t *testing.T, generation int) {
 		g := generateRaw(t, generation, 0)
 		require.NoError(t, os.Truncate(g.file(1), int64(len(contents(t, g.file(1))))*3/4))
-		got := decodeWithWarning(t, rawatt.FileName(1)+".*cut short", g.dir)
+		got := decodeWithWarning(t, "cut short.*"+rawatt.FileName(1), g.dir)
 		sameWaveTimes(t, withoutEngine(g.answer.Waves, 1), withoutEngine(got.Waves, 1))
 
 		// The cut engine's waves are whole in the first use of each slot, and only begin in the second.
@@ -470,4 +470,62 @@ func TestGeneratedRawTraceGivesTheSameBytesOnAnyCores(t *testing.T) {
 		assert.Equal(t, want, written(2))
 		assert.Equal(t, want, written(8))
 	})
+}
+
+func TestGeneratedRawFilesNamedTogetherAreOneDispatch(t *testing.T) {
+	t.Parallel()
+	g := generateRaw(t, 11, 0)
+	matchesAnswer(t, g.answer, decodeCleanly(t, g.file(2), g.file(0), g.file(1)))
+	matchesAnswer(t, g.answer, decodeCleanly(t, g.file(1), g.dir, g.file(0), g.dir+"/"))
+	sameWaveTimes(t, withoutEngine(g.answer.Waves, 2), readThreadTrace(t, decodeCleanly(t, g.file(0), g.file(1))).Waves)
+
+	stdout, stderr, code := command(t, "info", g.dir)
+	require.Zero(t, code, stderr)
+	assert.Regexp(t, `^Input +\S+/raw\nDispatch +\w+_dispatch_\d+\nFormat +raw thread trace, gfx11\nFiles +\S+`+rawatt.FileName(0), stdout)
+}
+
+func TestGeneratedRawDispatchBesideAnother(t *testing.T) {
+	t.Parallel()
+	g := generateRaw(t, 9, 0)
+	other := writeFile(t, strings.TrimSuffix(g.file(0), ".att")+"7.att", "")
+	sameWaveTimes(t, g.answer.Waves, decodeWithWarning(t, "7.att: the file is empty", g.dir).Waves)
+
+	writeFile(t, other, "plain text\n")
+	refusesRaw(t, "7.att: not a raw thread trace.*--salvage", g.dir)
+	sameWaveTimes(t, g.answer.Waves, decodeWithWarning(t, "7.att: not a raw thread trace", g.dir, "--salvage").Waves)
+
+	writeFile(t, other, string(contents(t, g.file(0))))
+	folders, err := filepath.Glob(decodeCleanly(t, g.dir) + "/*_dispatch_*[0-9]")
+	require.NoError(t, err)
+	assert.Len(t, folders, 2)
+}
+
+func TestGeneratedRawFileThatIsCutInItsPacking(t *testing.T) {
+	t.Parallel()
+	g := generateRaw(t, 9, 0)
+	packed := gzipped(contents(t, g.file(0)))
+	path := writeFile(t, g.file(0)+".gz", string(packed[:len(packed)-4]))
+	_, stderr, code := convertRaw(t, ".rcv", path, "--salvage")
+	require.Zero(t, code, stderr)
+	assert.Equal(t, 1, strings.Count(stderr, "cut short"), stderr)
+	assert.NotContains(t, stderr, path+": "+path)
+}
+
+func TestGeneratedRawFileThatIsCutBeforeItsWaves(t *testing.T) {
+	t.Parallel()
+	g := generateRaw(t, 9, 0)
+	header := string(contents(t, g.file(0))[:8])
+	for size, want := range map[int]int{24: 3, 32: 0, 40: 3} {
+		_, stderr, code := command(t, "info", writeFile(t, g.file(0), header+strings.Repeat("\x00", size)), "--strict")
+		assert.Equal(t, want, code, stderr)
+		assert.Contains(t, stderr, "cut short")
+	}
+}
+
+func TestGeneratedRawFlagsWithoutRawInput(t *testing.T) {
+	t.Parallel()
+	g := generateRaw(t, 9, 0)
+	_, stderr, code := command(t, "info", decodeCleanly(t, g.dir), "--att-code", g.codeObject(), "--att-decoder", g.dir)
+	require.Zero(t, code, stderr)
+	assert.Regexp(t, "warning: .*--att-code has no effect.*\n.*--att-decoder has no effect", stderr)
 }

@@ -30,7 +30,7 @@ func (s *source) Inputs(budget *spill.Budget) []func(*event.Recorder) error {
 			}
 			inputsBefore := len(rec.Inputs)
 			if err := s.readProfile(p, budget, rec); err != nil {
-				if len(s.profiles) == 1 || p.IsThreadTrace || s.fatal(err) != nil {
+				if len(s.profiles) == 1 || !s.canGoOnWithout(p, err) || s.fatal(err) != nil {
 					return err
 				}
 				if len(rec.Inputs) == inputsBefore {
@@ -48,6 +48,12 @@ func (s *source) Inputs(budget *spill.Budget) []func(*event.Recorder) error {
 		}
 	}
 	return inputs
+}
+
+// canGoOnWithout reports whether the rest of a folder is read although a profile has a fault.
+// Among thread traces that takes --salvage, and a raw dispatch whose own files are at fault.
+func (s *source) canGoOnWithout(p *format.Profile, err error) bool {
+	return !p.IsThreadTrace || isRawProfile(p) && s.env.Salvage && fault.IsBroken(err)
 }
 
 // readNothing gives the account of a source whose profiles are all read by others.

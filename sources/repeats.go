@@ -22,7 +22,7 @@ func (s *source) AvoidRepeats(claimed map[string]string) {
 		switch {
 		case !ok || first == s.path:
 		case isClaimed:
-			s.notef("%s is reached through more than one argument, and is read once", p.Name)
+			s.noteRepeat(p.Name)
 			return true
 		default:
 			claimed[place] = s.path
@@ -31,11 +31,18 @@ func (s *source) AvoidRepeats(claimed map[string]string) {
 	})
 }
 
+func (s *source) noteRepeat(name string) {
+	s.notef("%s is reached through more than one argument, and is read once", name)
+}
+
 // placeOf returns a text that is the same for two profiles if their files are.
 func placeOf(p *format.Profile) (place string, ok bool) {
 	var paths []string
 	for _, f := range p.Files {
 		paths = append(paths, f.Name)
+	}
+	if isRawProfile(p) { // the name of a dispatch need not be that of a file
+		return withoutLinks(filepath.Join(withoutLinks(filepath.Dir(p.Name)), filepath.Base(p.Name))), true
 	}
 	if len(paths) == 0 {
 		paths = []string{p.Name}

@@ -143,8 +143,11 @@ func (s *source) formatOf(named *format.Entry) (index int, ok bool) {
 		return index, ok
 	}
 	s.isForced = true
-	index = slices.IndexFunc(formats, func(form format.Format) bool { return form.Traits().Name == s.from })
-	return index, !named.IsDir()
+	return indexOfFormat(s.from), !named.IsDir()
+}
+
+func indexOfFormat(name string) int {
+	return slices.IndexFunc(formats, func(form format.Format) bool { return form.Traits().Name == name })
 }
 
 // wants reports whether a format is the one that was asked for, if any was. An index may list it.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -96,8 +97,7 @@ func summary(report *convert.Report, used usedTracks) string {
 	}
 	tracks := used.byProcess(t)
 	for _, in := range t.Inputs {
-		s.add("Input", in.Path)
-		s.add("Format", in.Format)
+		s.addInput(in)
 		for _, id := range processes[in] {
 			s.addProcess(t, id, tracks[id])
 		}
@@ -121,6 +121,20 @@ func summary(report *convert.Report, used usedTracks) string {
 		s.add("Unclosed", human.Plural(report.Unclosed, "slice")+", drawn to the end of the trace")
 	}
 	return s.String()
+}
+
+// addInput says what an input is. A raw thread trace may be named for its dispatch, which is no file.
+func (s *sheet) addInput(in *event.Input) {
+	if isRaw(in) && !slices.Contains(in.Files, in.Path) {
+		s.add("Input", filepath.Dir(in.Path))
+		s.add("Dispatch", filepath.Base(in.Path))
+	} else {
+		s.add("Input", in.Path)
+	}
+	s.add("Format", in.Format)
+	if isRaw(in) {
+		s.add("Files", in.Files...)
+	}
 }
 
 func (s *sheet) addTime(t *event.Trace) {

@@ -51,6 +51,7 @@ func (r *runner) run(inputs []string, outputs ...convert.Sink) (*convert.Report,
 		defer source.Close()
 		job.Sources = append(job.Sources, source)
 	}
+	job.Sources = joinDispatches(job.Sources)
 	bar := newProgressBar(!r.quiet && !r.noBar)
 	job.Progress = bar.set
 	report, err := convert.Run(r.ctx, job)
@@ -61,7 +62,7 @@ func (r *runner) run(inputs []string, outputs ...convert.Sink) (*convert.Report,
 	if err != nil {
 		return nil, err
 	}
-	for _, line := range remarks(report.Trace) {
+	for _, line := range append(remarks(report.Trace), r.unusedRawFlags(report.Trace)...) {
 		r.say(line)
 	}
 	return report, nil

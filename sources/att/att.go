@@ -38,5 +38,8 @@ func (set rawSet) read(env *input.Env, rec *event.Recorder) error {
 		return err
 	}
 	defer c.Close()
-	return emit.Capture(env, c, rec)
+	err = emit.Capture(env, c, rec)
+	// A file that is cut between two blocks looks whole.
+	rec.Input.EmptyHint = "it is cut short before its first wave, or " + rec.Input.EmptyHint
+	return err
 }

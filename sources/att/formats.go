@@ -58,7 +58,11 @@ func rawProfiles(entries []*format.Entry) []*format.Profile {
 	}
 	var profiles []*format.Profile
 	for _, set := range raw.Group(members) {
-		profiles = append(profiles, &format.Profile{Name: set.Name, Read: rawSet{set}.read, Fidelity: format.Packed, IsThreadTrace: true})
+		p := &format.Profile{Name: set.Name, Fidelity: format.Packed, IsThreadTrace: true, Unreadable: set.FaultsIfEmpty()}
+		if p.Unreadable == nil {
+			p.Read = rawSet{set}.read
+		}
+		profiles = append(profiles, p)
 	}
 	return profiles
 }

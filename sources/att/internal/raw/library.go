@@ -42,7 +42,7 @@ var leastSizes = map[int]uint64{
 }
 
 var notices = map[int64]string{
-	1: "lost data (a larger --att-buffer-size may help)",
+	1: "lost data (recording with a larger --att-buffer-size of rocprofv3 may help)",
 	2: "instructions that it could not match to code",
 	3: "incomplete waves (the trace is cut short)",
 }

@@ -33,13 +33,12 @@ type outcome struct {
 // told of missing code.
 func (j *job) account(in *event.Input, lacksCode bool) {
 	o, name := &j.outcome, filepath.Base(j.Name)
-	if j.err != nil {
-		in.Warn("%v; what comes before is kept", fault.In(j.Name, j.err))
-		in.Lose("unreadable remainders of files", 1)
-	}
-	unended := max(o.incompleteWaves, j.records.RunningWaves())
-	flaw(in, unended, "waves that had not ended where "+name+" does (it is cut short, or the trace buffer was full)")
-	if o.isCut && unended == 0 {
+	switch { // one cause for each file
+	case j.err != nil:
+		in.Lose(fmt.Sprintf("the ends of raw files that cannot be read further (%v)", fault.In(name, j.err)), 1)
+	case o.incompleteWaves > 0 || j.records.RunningWaves() > 0:
+		in.Flaw("raw files that end while waves run, because the trace buffer was full or they are cut short (" + name + ")")
+	case o.isCut:
 		in.Flaw("raw files that are cut short (" + name + ")")
 	}
 	in.Lose("stretches of the trace that the hardware lost", o.unmarkedLosses)

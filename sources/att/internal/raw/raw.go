@@ -59,8 +59,12 @@ func (set *Set) decodeInto(store *spool.Store, env *input.Env, rec *event.Record
 	if len(jobs) == 0 {
 		return nil, fault.In(set.files[0].Name, errEmpty)
 	}
-	if header.Generation == 0 && env.Decoder == "" { // so there is nothing to salvage
-		return nil, fault.In(jobs[0].Name, cmp.Or[error](jobs[0].err, errForeign))
+	if header.Generation == 0 && env.Decoder == "" { // so only other dispatches can be salvaged
+		err := cmp.Or[error](jobs[0].err, errForeign)
+		if set.isAmongOthers && !env.Salvage && fault.IsBroken(err) {
+			err = fault.Salvageable(err)
+		}
+		return nil, fault.In(jobs[0].Name, err)
 	}
 	library, err := libraryFor(env, header)
 	if err != nil {
@@ -93,6 +97,8 @@ func (set *Set) decodeInto(store *spool.Store, env *input.Env, rec *event.Record
 		return nil, err
 	}
 	tables.Generation = cmp.Or(tables.Generation, header.Generation, 9)
+	header.Generation = tables.Generation
+	rec.Input.Format += ", " + chipsOf(header)
 	tables.Family = capture.Family(tables.Generation)
 	tables.Code, tables.Markers = listing.Rows, listing.Markers
 	return store.Capture(tables, listing), nil

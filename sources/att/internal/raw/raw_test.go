@@ -29,7 +29,7 @@ func TestGroup(t *testing.T) {
 		got = append(got, fmt.Sprint(set.Name, engines))
 	}
 	assert.Equal(t, []string{
-		"d/my_run_agent_7_dispatch_3[0 1]", "d/my_run_7_shader_engine_0_4.att[0]", "d/k_seN.att[2 10]", "d/SEN[0 1]", "d/base1.att[0]", "d/base2.att[0]",
+		"d/my_run_agent_7_dispatch_3[0 1]", "d/my_run_agent_7_dispatch_4[0]", "d/k_seN.att[2 10]", "d/SEN[0 1]", "d/base1.att[0]", "d/base2.att[0]",
 	}, got)
 }
 

@@ -23,15 +23,38 @@ func (j *job) replay(ctx context.Context, content io.Reader, code *program.Progr
 		replay = gfx9.Replay
 	}
 	r := &replayReceiver{Engine: j.records, generation: j.header.Generation, code: code, matcher: match.New(j.header, code), outcome: &j.outcome}
-	summary, err := replay(ctx, content, r)
+	counted := &countingReader{Reader: content}
+	summary, err := replay(ctx, counted, r)
 	j.outcome.frequency = summary.Frequency
 	j.outcome.isCut = j.outcome.isCut || summary.IsCut
+	if j.header.Generation == 9 && !r.hasWaves && !isWholeGfx9Size(counted.size) { // or it would pass for idle
+		j.outcome.isCut = true
+	}
 	j.outcome.incompleteWaves = summary.IncompleteWaves
 	j.outcome.unmarkedLosses = max(summary.LostPackets-r.lossEvents, 0)
 	// A trace can begin a million cycles before its waves, with the driver's flushes and the
 	// like. Drawn, they would leave the waves a sliver of the timeline.
 	j.outcome.idleEvents = j.records.DropIdleEvents(func(eventType int64) bool { return eventType != sqtt.PacketLossEvent })
 	return err
+}
+
+// isWholeGfx9Size reports whether a size is that of a header and whole blocks, which are what
+// the hardware writes.
+func isWholeGfx9Size(size int64) bool {
+	const blockSize = 32
+	return (size-sqtt.HeaderSize)%blockSize == 0
+}
+
+// A countingReader counts the bytes that are read through it.
+type countingReader struct {
+	io.Reader
+	size int64
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.size += int64(n)
+	return n, err
 }
 
 // A replayReceiver is the sqtt.Receiver that matches waves to the code, and spools all records.
@@ -42,12 +65,14 @@ type replayReceiver struct {
 	matcher    *match.Matcher
 	outcome    *outcome
 	lossEvents int64
+	hasWaves   bool
 }
 
 // Wave implements sqtt.Receiver.
 func (r *replayReceiver) Wave(w *sqtt.Wave) error {
 	// Code that needs a repair more often than this is not the wave's.
 	const instructionsPerRepair = 50
+	r.hasWaves = true
 	result := r.matcher.Match(w)
 	switch {
 	case result.Unmatched > 0 || result.Repaired*instructionsPerRepair > len(w.Instructions):

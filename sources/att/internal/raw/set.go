@@ -9,16 +9,19 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/sources/att/internal/program"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
 // A Set is the raw files of one dispatch, one for each shader engine.
 type Set struct {
-	// Name is that of the only file, or else one that stands for them all.
-	Name   string
-	origin program.Origin
-	files  []engineFile // by engine
+	// Name is that of the dispatch, in its folder. A lone file keeps its own name, unless
+	// that tells its dispatch and others are beside it.
+	Name          string
+	isAmongOthers bool
+	origin        program.Origin
+	files         []engineFile // by engine
 }
 
 // A Member is a raw file that has been found.
@@ -65,10 +68,25 @@ func Group(members []Member) (sets []*Set) {
 		}
 		set.files = append(set.files, engineFile{Member: member, engine: engine})
 	}
-	for _, set := range sets {
+	for name, set := range byName {
+		set.isAmongOthers = len(sets) > 1
+		if set.isAmongOthers && set.origin.Dispatch != "" {
+			set.Name = name
+		}
 		slices.SortStableFunc(set.files, func(a, b engineFile) int { return cmp.Compare(a.engine, b.engine) })
 	}
 	return sets
+}
+
+// FaultsIfEmpty returns a fault for each file if all of them are empty, and otherwise nil.
+func (set *Set) FaultsIfEmpty() (faults []error) {
+	for _, file := range set.files {
+		if !file.isEmpty() {
+			return nil
+		}
+		faults = append(faults, fault.In(file.Name, errEmpty))
+	}
+	return faults
 }
 
 // parseName returns the name of a file's set, and what else its own name says.
