@@ -110,7 +110,9 @@ func (d *Disassembler) run(ctx context.Context, program string, code []byte, add
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(wrap(d.target, code, address)), &complaint
 	listing, err := cmd.Output()
 	if err != nil {
-		if line, _, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n"); line != "" {
+		// After a crash, its words are only a request for a bug report.
+		line, _, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n")
+		if line != "" && cmd.ProcessState.Exited() {
 			err = fmt.Errorf("%w: %s", err, line)
 		}
 		return nil, fmt.Errorf("%s failed and may be too old for the GPU (%w); try ROCm's own", program, err)

@@ -106,7 +106,8 @@ func (o Origin) filesOf(env *input.Env, argument string) ([]*codeFile, error) {
 	if file.listing, err = decoded.ReadCode(f); err != nil {
 		return nil, fmt.Errorf("cannot be read as a %s: %w", decoded.CodeName, err)
 	}
-	if len(file.listing.Rows) == 0 {
+	// The listing of a dispatch that traced no wave is empty, and only its name tells it from other JSON.
+	if len(file.listing.Rows) == 0 && !strings.HasPrefix(filepath.Base(path), decoded.CodeName) {
 		return nil, errors.New("JSON that lists no instructions, as a " + decoded.CodeName + " would")
 	}
 	return []*codeFile{file}, nil
