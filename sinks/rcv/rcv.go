@@ -182,7 +182,11 @@ func (s *sink) nameFolders(parts []*part) {
 	for _, p := range parts {
 		name := "kernels"
 		if int(p.index) < len(s.parts) {
-			name = plainName(filepath.Base(s.trace.Processes[p.index].Input.Path))
+			name = filepath.Base(s.trace.Processes[p.index].Input.Path)
+			for _, ending := range []string{".gz", ".zst", ".att"} { // or the folder would pass for a raw file
+				name = strings.TrimSuffix(name, ending)
+			}
+			name = plainName(name)
 		}
 		p.folder = name
 		for n := 2; taken[p.folder]; n++ {

@@ -13,7 +13,7 @@ import (
 )
 
 const emptyHint = "no wave ran on the traced compute unit while tracing was on; " +
-	"try another --att-target-cu, --att-simd-select or --att-shader-engine-mask, or a larger grid"
+	"give rocprofv3 another --att-target-cu, --att-simd-select or --att-shader-engine-mask, or a larger grid"
 
 // Capture emits a capture as the recorder's current input.
 func Capture(env *input.Env, c *capture.Capture, rec *event.Recorder) error {

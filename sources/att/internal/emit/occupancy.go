@@ -102,7 +102,7 @@ func (p *wavePairer) finish() {
 		}
 	}
 	if p.unclosed > 0 {
-		out.Input.Warn("%s began and never ended, so the trace was cut or lost data; a larger --att-buffer-size may help", human.Plural(p.unclosed, "wave"))
+		out.Input.Warn("%s began and never ended, so the trace was cut or lost data; a larger --att-buffer-size of rocprofv3 may help", human.Plural(p.unclosed, "wave"))
 	}
 }
 
