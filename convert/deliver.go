@@ -103,6 +103,7 @@ func (d *delivery) fill(s *stretch) {
 		}
 		if d.nester != nil {
 			withContext.Nestings = append(withContext.Nestings, d.nester.Place(&it.Event))
+			withContext.Owners = append(withContext.Owners, event.Owner{})
 		}
 		if d.keepsUnselected() {
 			s.all.Add(&it.Event, it.Args, it.Arrows)

@@ -5,6 +5,8 @@ type Batch struct {
 	Events []Event
 	// Nestings has an entry for each event if the sink wants context. Otherwise it may be empty.
 	Nestings []Nesting
+	// Owners has an entry for each event if the sink wants context. Otherwise it may be empty.
+	Owners []Owner
 
 	ends   []batchEnd // where each event's share of args and arrows stops
 	args   Args
@@ -36,7 +38,7 @@ func (b *Batch) start(i int) batchEnd {
 
 // Reset empties the batch and keeps its memory.
 func (b *Batch) Reset() {
-	b.Events, b.Nestings = b.Events[:0], b.Nestings[:0]
+	b.Events, b.Nestings, b.Owners = b.Events[:0], b.Nestings[:0], b.Owners[:0]
 	b.ends, b.args, b.arrows = b.ends[:0], b.args[:0], b.arrows[:0]
 }
 
@@ -44,6 +46,7 @@ func (b *Batch) Reset() {
 func (b *Batch) CopyFrom(src *Batch) {
 	b.Events = append(b.Events[:0], src.Events...)
 	b.Nestings = append(b.Nestings[:0], src.Nestings...)
+	b.Owners = append(b.Owners[:0], src.Owners...)
 	b.ends = append(b.ends[:0], src.ends...)
 	b.args = append(b.args[:0], src.args...)
 	b.arrows = append(b.arrows[:0], src.arrows...)

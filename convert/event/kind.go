@@ -92,7 +92,3 @@ func (k Kind) IsRange() bool { return traitsOf[k].isRange }
 
 // MovesData reports whether an event of this kind that has a size also has a bandwidth.
 func (k Kind) MovesData() bool { return traitsOf[k].movesData }
-
-// A Class is a second word beside the kind, which divides its events further. Kinds
-// keep their members, since scripts select by them. Zero is no class.
-type Class uint8

@@ -12,6 +12,9 @@ type Trace struct {
 	Processes []Process
 	Groups    []Group // entry 0 stands for no group
 	Tracks    []Track
+	// Steps are in the order of their processes, and then of their starts. They are
+	// looked for only if a sink wants context.
+	Steps []Step
 
 	// Origin is the recorded time of the earliest event, which sinks see as 0.
 	Origin int64
@@ -30,6 +33,7 @@ type Trace struct {
 
 	stringIDs map[string]StringID
 	baseNames map[StringID]StringID
+	families  []StringID // by name; 0 for a name that is its own family
 	groupIDs  map[groupKey]GroupID
 	trackIDs  map[trackKey]TrackID
 }
