@@ -26,9 +26,14 @@ var (
 // durationTable returns a table of durations: the columns that all such reports begin
 // with, those that addOwnColumns adds, and those that all end with.
 func durationTable[Row any](p *analysis.Pass, rows []Row, of func(Row) *analysis.DurationRow, addOwnColumns func(*table.Builder[Row])) *table.Table {
+	return durationTableAt(siteColumns{trace: p.Trace, sites: p.Sites}, rows, of, addOwnColumns)
+}
+
+// durationTableAt is durationTable for rows whose sites are not those of Pass.Sites.
+func durationTableAt[Row any](sites siteColumns, rows []Row, of func(Row) *analysis.DurationRow, addOwnColumns func(*table.Builder[Row])) *table.Table {
 	total := max(analysis.TotalTime(rows, of), 1)
 	b := table.NewBuilder(rows)
-	b.AddString(nameColumn, func(r Row) string { return p.Trace.Strings[of(r).Name] })
+	b.AddString(nameColumn, func(r Row) string { return sites.trace.Strings[of(r).Name] })
 	b.AddInt(countColumn, func(r Row) int64 { return of(r).Count })
 	b.AddInt(totalColumn, func(r Row) int64 { return of(r).Total })
 	b.Add(shareColumn, func(r Row) table.Value { return table.Ratio(of(r).Total, total) })
@@ -44,7 +49,7 @@ func durationTable[Row any](p *analysis.Pass, rows []Row, of func(Row) *analysis
 	anyUnclosed := slices.ContainsFunc(rows, func(r Row) bool { return of(r).Unclosed > 0 })
 	b.AddInt(table.Column{Key: "unclosed", Title: "Unclosed", Unit: table.Count, DataOnly: !anyUnclosed},
 		func(r Row) int64 { return of(r).Unclosed })
-	addSiteColumns(b, siteColumns{trace: p.Trace, sites: p.Sites}, func(r Row) analysis.SiteID { return of(r).Site })
+	addSiteColumns(b, sites, func(r Row) analysis.SiteID { return of(r).Site })
 	return b.Table()
 }
 
@@ -60,39 +65,10 @@ func intIf(applies bool, n int64) table.Value {
 	return table.Int(n)
 }
 
-// siteColumns describes the columns that say where a row is from.
-type siteColumns struct {
-	trace *event.Trace
-	sites *analysis.Sites
-	// namesDevice says that the table has the device's name, so people need no number.
-	namesDevice bool
-}
-
-// addSiteColumns adds a column for each part that the rows are split by.
-func addSiteColumns[Row any](b *table.Builder[Row], c siteColumns, of func(Row) analysis.SiteID) {
-	t := c.trace
-	split := c.sites.Split
-	siteOf := func(r Row) analysis.Site { return c.sites.Get(of(r)) }
-	if split.Process {
-		// The only process goes without saying, unless it is all that was asked for.
-		isObvious := len(t.Processes) <= 1 && split.Device
-		b.AddString(table.Column{Key: "process", Title: "Process", Unit: table.Name, DataOnly: isObvious},
-			func(r Row) string { return t.ProcessName(siteOf(r).Process) })
-		b.AddInt(table.Column{Key: "pid", Title: "PID", Unit: table.Number, DataOnly: true},
-			func(r Row) int64 { return t.Processes[siteOf(r).Process].PID })
-	}
-	if split.Device {
-		b.Add(table.Column{Key: "device", Title: "GPU", Unit: table.Number, DataOnly: c.namesDevice}, func(r Row) table.Value {
-			device := t.Groups[siteOf(r).Group].Device
-			return intIf(device != event.NoDevice, int64(device))
-		})
-	}
-	if split.Stream {
-		b.Add(table.Column{Key: "stream", Title: "Stream", Unit: table.Number}, func(r Row) table.Value {
-			site := siteOf(r)
-			return intIf(site.HasStream, t.Tracks[site.Stream].ID)
-		})
-	}
+// dataOnly returns a column that people do not get.
+func dataOnly(c table.Column) table.Column {
+	c.DataOnly = true
+	return c
 }
 
 // addDispatchColumn names a row's process, which for a thread trace is one dispatch.

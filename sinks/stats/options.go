@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
-	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 )
 
 // Options say what to print. The zero value is one screen that says where the time went.
@@ -20,7 +19,8 @@ type Options struct {
 	Format string
 	// Top, if positive, limits each report to its largest rows.
 	Top int
-	// By is "process", "device" or "stream", to split each row.
+	// By splits each row by some of "process", "device", "stream", "rank", "range", "step",
+	// "grid" and "shape", joined by commas.
 	By string
 	// TerminalWidth is 0 unless the output is a terminal.
 	TerminalWidth int
@@ -35,8 +35,8 @@ func (o *Options) Check() error {
 	if err := checkChoice("format", o.Format, table.Formats()); err != nil {
 		return err
 	}
-	if o.By != "" {
-		if err := checkChoice("value of --by", o.By, splitNames()); err != nil {
+	for _, part := range o.parts() {
+		if err := checkChoice("value of --by", part, splitNames()); err != nil {
 			return err
 		}
 	}
@@ -53,32 +53,6 @@ func checkChoice(noun, value string, choices []string) error {
 		return fmt.Errorf("%w %s %q; the choices are %s", ErrOption, noun, value, strings.Join(choices, ", "))
 	}
 	return nil
-}
-
-// splits has the values of By.
-var splits = []struct {
-	name  string
-	split analysis.Split
-}{
-	{name: "process", split: analysis.Split{Process: true}},
-	{name: "device", split: analysis.Split{Process: true, Device: true}},
-	{name: "stream", split: analysis.Split{Process: true, Device: true, Stream: true}},
-}
-
-func splitNames() (names []string) {
-	for _, s := range splits {
-		names = append(names, s.name)
-	}
-	return names
-}
-
-func (o *Options) split() analysis.Split {
-	for _, s := range splits {
-		if s.name == o.By {
-			return s.split
-		}
-	}
-	return analysis.Split{}
 }
 
 // isOverview reports whether the options ask for the default screen.

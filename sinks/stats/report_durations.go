@@ -73,7 +73,8 @@ func durationsOf(category analysis.Category, own ...ownColumns) func(*analysis.P
 		durations.Keep(category)
 		return func(bool) *table.Table {
 			itself := func(r *analysis.DurationRow) *analysis.DurationRow { return r }
-			return durationTable(p, durations.Rows(category), itself, func(b *table.Builder[*analysis.DurationRow]) {
+			sites := siteColumns{trace: p.Trace, sites: p.EventSites, hasKernels: category == analysis.Kernels}
+			return durationTableAt(sites, durations.Rows(category), itself, func(b *table.Builder[*analysis.DurationRow]) {
 				for _, add := range own {
 					add(b, p.Trace)
 				}

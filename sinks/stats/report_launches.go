@@ -58,6 +58,6 @@ func launchesTable(p *analysis.Pass, rows []*analysis.LaunchRow) *table.Table {
 	b.Add(table.Column{Key: "queue_p95_ns", Title: "P95 queue", Unit: table.Time, DataOnly: true},
 		func(r *analysis.LaunchRow) table.Value { return p95Cell(&r.Queue) })
 
-	addSiteColumns(b, siteColumns{trace: p.Trace, sites: p.Sites}, func(r *analysis.LaunchRow) analysis.SiteID { return r.Site })
+	addSiteColumns(b, siteColumns{trace: p.Trace, sites: p.EventSites, hasKernels: true}, func(r *analysis.LaunchRow) analysis.SiteID { return r.Site })
 	return b.Table()
 }

@@ -65,7 +65,7 @@ type Durations struct {
 
 // NewDurations returns a collector that keeps no category yet.
 func NewDurations(p *Pass) *Durations {
-	return &Durations{trace: p.Trace, sites: p.Sites, categorizer: newCategorizer(p.Trace)}
+	return &Durations{trace: p.Trace, sites: p.EventSites, categorizer: newCategorizer(p.Trace)}
 }
 
 // Keep makes the collector gather a category. It is called before the first batch.

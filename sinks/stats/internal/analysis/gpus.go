@@ -53,7 +53,7 @@ func (u *Usage) advance(to int64) {
 
 // GPUs collects how busy each GPU was, and its longest gaps.
 type GPUs struct {
-	// Sites are those of the pass or, if it splits nothing, the devices.
+	// Sites are those of the pass or, if it does not split by process, the devices.
 	Sites *Sites
 
 	trace      *event.Trace
@@ -68,8 +68,8 @@ type GPUs struct {
 func NewGPUs(p *Pass) *GPUs {
 	t := p.Trace
 	sites := p.Sites
-	if sites.Split == (Split{}) {
-		sites = NewSites(t, Split{Process: true, Device: true})
+	if !sites.Split.Process {
+		sites = NewSites(t, Split{Process: true, Device: true, Rank: sites.Split.Rank})
 	}
 	g := &GPUs{
 		Sites:      sites,

@@ -26,7 +26,7 @@ type Launches struct {
 }
 
 // NewLaunches returns the collector of launches.
-func NewLaunches(p *Pass) *Launches { return &Launches{sites: p.Sites} }
+func NewLaunches(p *Pass) *Launches { return &Launches{sites: p.EventSites} }
 
 // Add implements [Collector].
 func (l *Launches) Add(b *event.Batch) {
@@ -36,13 +36,13 @@ func (l *Launches) Add(b *event.Batch) {
 			continue
 		}
 		if call := event.Launcher(b.Arrows(i)); call != nil && call.Kind == event.API {
-			l.addLaunch(e, call)
+			l.addLaunch(e, call, l.sites.ofEvent(b, i))
 		}
 	}
 }
 
-func (l *Launches) addLaunch(kernel *event.Event, call *event.Arrow) {
-	key := Key{Name: kernel.Name, Site: l.sites.ofTrack(kernel.Track)}
+func (l *Launches) addLaunch(kernel *event.Event, call *event.Arrow, site SiteID) {
+	key := Key{Name: kernel.Name, Site: site}
 	row, isNew := l.index.get(key)
 	if isNew {
 		row.Key = key

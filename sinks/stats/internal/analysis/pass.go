@@ -16,15 +16,16 @@ type Collector interface {
 // A Pass is one reading of a trace, by the collectors that were asked for.
 type Pass struct {
 	Trace *event.Trace
-	// Sites says how rows are split.
-	Sites *Sites
+	// Sites says how rows are split by where their events ran. EventSites also splits them by
+	// range, step and grid, for the collectors that count single events.
+	Sites, EventSites *Sites
 
 	collectors []Collector
 }
 
 // NewPass returns a pass that has no collectors yet.
 func NewPass(t *event.Trace, split Split) *Pass {
-	return &Pass{Trace: t, Sites: NewSites(t, split)}
+	return &Pass{Trace: t, Sites: NewSites(t, split.ofTracks()), EventSites: NewSites(t, split)}
 }
 
 // Use returns the pass's collector of type C, and creates it if this is its first

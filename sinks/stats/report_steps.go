@@ -1,0 +1,66 @@
+package stats
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sinks/internal/table"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
+)
+
+// stepsReport says what each GPU did during each step.
+var stepsReport = &report{
+	name:  "steps",
+	title: "Steps",
+	prepare: func(p *analysis.Pass) tableMaker {
+		steps := analysis.Use(p, analysis.NewSteps)
+		return func(ranked bool) *table.Table { return stepsTable(p.Trace, steps.Rows(), ranked) }
+	},
+}
+
+func stepsTable(t *event.Trace, rows []*analysis.StepRow, ranked bool) *table.Table {
+	if ranked {
+		rows = slices.Clone(rows)
+		slices.SortStableFunc(rows, func(a, b *analysis.StepRow) int { return cmp.Compare(b.Wall(), a.Wall()) })
+	}
+	hasSeveralProcesses := slices.ContainsFunc(rows, func(r *analysis.StepRow) bool { return r.Process != rows[0].Process })
+	hasSeveralGPUs := slices.ContainsFunc(rows, func(r *analysis.StepRow) bool { return r.Group != rows[0].Group })
+	repeatsNames := slices.ContainsFunc(rows, func(r *analysis.StepRow) bool { return r.Nth > 1 })
+
+	b := table.NewBuilder(rows)
+	b.AddString(table.Column{Key: "name", Title: "Step", Unit: table.Name},
+		func(r *analysis.StepRow) string { return t.Strings[r.Step.Name] })
+	b.AddInt(table.Column{Key: "host_ns", Title: "On host", Unit: table.Time, Optional: true}, (*analysis.StepRow).HostTime)
+	b.AddInt(table.Column{Key: "wall_ns", Title: "On GPU", Unit: table.Time}, (*analysis.StepRow).Wall)
+	b.AddInt(table.Column{Key: "compute_ns", Title: "Compute", Unit: table.Time},
+		func(r *analysis.StepRow) int64 { return r.Compute })
+	b.AddInt(table.Column{Key: "exposed_communication_ns", Title: "Collectives", Unit: table.Time},
+		func(r *analysis.StepRow) int64 { return r.Communication })
+	b.AddInt(table.Column{Key: "exposed_copy_ns", Title: "Copies", Unit: table.Time},
+		func(r *analysis.StepRow) int64 { return r.Copy })
+	b.AddInt(table.Column{Key: "idle_host_ns", Title: "Idle: host", Unit: table.Time},
+		func(r *analysis.StepRow) int64 { return r.IdleHost })
+	b.AddInt(table.Column{Key: "idle_queued_ns", Title: "Idle: queued", Unit: table.Time},
+		func(r *analysis.StepRow) int64 { return r.IdleQueued })
+	b.AddInt(table.Column{Key: "gpu_ns", Title: "GPU time", Unit: table.Time, Optional: true},
+		func(r *analysis.StepRow) int64 { return r.GPUTime })
+	b.AddInt(table.Column{Key: "gpu_operations", Title: "GPU ops", Unit: table.Count, Optional: true},
+		func(r *analysis.StepRow) int64 { return r.Operations })
+	b.AddString(table.Column{Key: "process", Title: "Process", Unit: table.Name, DataOnly: !hasSeveralProcesses},
+		func(r *analysis.StepRow) string { return t.ProcessName(r.Process) })
+	// People find the rank in the process's name.
+	b.Add(dataOnly(rankColumn), func(r *analysis.StepRow) table.Value { return rankCell(t.Processes[r.Process].Rank) })
+	b.Add(table.Column{Key: "device", Title: "GPU", Unit: table.Number, DataOnly: !hasSeveralGPUs},
+		func(r *analysis.StepRow) table.Value { return deviceCell(t, r.Group) })
+	b.AddInt(table.Column{Key: "idle_launch_ns", Title: "Queued in call", Unit: table.Time, Optional: true},
+		func(r *analysis.StepRow) int64 { return r.IdleLaunch })
+	b.AddString(table.Column{Key: "family", Title: "Family", Unit: table.Name, DataOnly: true},
+		func(r *analysis.StepRow) string { return t.Strings[r.Step.Family] })
+	b.AddInt(table.Column{Key: "start_ns", Title: "From", Unit: table.Time, Optional: true},
+		func(r *analysis.StepRow) int64 { return r.Start })
+	b.AddInt(table.Column{Key: "nth", Title: "Nth", Unit: table.Number, DataOnly: !repeatsNames},
+		func(r *analysis.StepRow) int64 { return int64(r.Nth) })
+	b.AddInt(pidColumn, func(r *analysis.StepRow) int64 { return t.Processes[r.Process].PID })
+	return b.Table()
+}
