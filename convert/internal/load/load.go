@@ -19,6 +19,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/convert/internal/store"
+	"github.com/traceconvert/trace-convert/internal/family"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/parallel"
 	"github.com/traceconvert/trace-convert/internal/spill"
@@ -48,7 +49,8 @@ type Options struct {
 // All loads some inputs. The store must be closed.
 func All(ctx context.Context, inputs []Input, opts Options) (*store.Store, error) {
 	l := &loader{Options: opts, inputs: inputs, loaded: make([]*shardLoader, len(inputs)), done: make([]float64, len(inputs))}
-	l.store = &store.Store{Trace: l.newTrace(), Summary: store.NewSummary(opts.RangeNames)}
+	whole := l.newTrace()
+	l.store = &store.Store{Trace: whole, Summary: store.NewSummary(whole, opts.RangeNames)}
 	l.store.Summary.Grow(l.store.Trace)
 	for range inputs {
 		l.store.Shards = append(l.store.Shards, store.NewShard(opts.Budget))
@@ -63,6 +65,8 @@ func All(ctx context.Context, inputs []Input, opts Options) (*store.Store, error
 	if err := cmp.Or(l.loadAll(ctx), checkUnits(l.store.Trace)); err != nil {
 		return nil, err
 	}
+	l.store.Summary.Families.Apply(whole)
+	l.store.Summary.Families = family.Finder{} // its memory is of no more use
 	warnOfEmptyInputs(l.store)
 	noteStrays(l.store)
 	complete = true
@@ -121,7 +125,8 @@ func (l *loader) load(ctx context.Context, index int, straight bool) error {
 		trace: l.store.Trace, summary: l.store.Summary, shard: l.store.Shards[index],
 	}
 	if !straight {
-		s.trace, s.summary = l.newTrace(), store.NewSummary(l.RangeNames)
+		s.trace = l.newTrace()
+		s.summary = store.NewSummary(s.trace, l.RangeNames)
 	}
 	s.shard.ArrowIDs.UseCorrelations = index == 0
 	s.progress = func(done float64) error {
@@ -148,7 +153,7 @@ func (l *loader) joinNext() {
 		numberDispatches(s.trace, len(whole.Processes))
 		s.shard.TrackOffset = event.TrackID(len(whole.Tracks))
 		s.shard.Strings = whole.Append(s.trace)
-		l.store.Summary.Append(s.summary)
+		l.store.Summary.Append(s.summary, s.shard.Strings)
 	}
 	if l.joined > 0 {
 		before := l.store.Shards[l.joined-1]

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/family"
 )
 
 // A Summary holds totals per track and GPU, gathered while loading. Later stages need
@@ -18,6 +19,9 @@ type Summary struct {
 	// counts those launched on a thread with no open range while another thread had one.
 	Launches, Strays int64
 	Ranges           NamedRanges
+	Families         family.Finder
+
+	trace *event.Trace
 }
 
 // NoDelay is the SmallestDelay of a GPU on which nothing was launched.
@@ -34,9 +38,9 @@ type TrackSummary struct {
 	HasRanges, HasProjectedRanges bool
 }
 
-// NewSummary returns an empty summary that keeps the ranges of some names.
-func NewSummary(rangeNames []string) *Summary {
-	return &Summary{Ranges: newNamedRanges(rangeNames)}
+// NewSummary returns an empty summary of a trace, which keeps the ranges of some names.
+func NewSummary(t *event.Trace, rangeNames []string) *Summary {
+	return &Summary{Ranges: newNamedRanges(rangeNames), trace: t}
 }
 
 // Grow makes room for every track and group of t.
@@ -64,12 +68,14 @@ func (s *Summary) Count(e *event.Event) {
 		track.HasProjectedRanges = true
 	default:
 		track.HasRanges = true
+		s.Families.Add(s.trace, e)
 	}
 }
 
 // Append adds the summary of a trace that has been appended to this summary's. Both must
-// have been grown before that.
-func (s *Summary) Append(other *Summary) {
+// have been grown before that. ids has the new id for each of the other trace's strings.
+func (s *Summary) Append(other *Summary, ids []event.StringID) {
+	s.Families.Append(&other.Families, ids, event.TrackID(len(s.Tracks)))
 	s.Ranges.appendFrom(&other.Ranges, event.TrackID(len(s.Tracks)), event.GroupID(len(s.SmallestDelay)-1))
 	s.Tracks = append(s.Tracks, other.Tracks...)
 	s.SmallestDelay = append(s.SmallestDelay, other.SmallestDelay[1:]...) // entry 0 stands for no group
