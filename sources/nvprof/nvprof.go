@@ -12,8 +12,8 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/memo"
+	"github.com/traceconvert/trace-convert/internal/symbol"
 	"github.com/traceconvert/trace-convert/sources/internal/cuda"
-	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
@@ -75,7 +75,7 @@ func newReader(ctx context.Context, rec *event.Recorder) *reader {
 		if ctx.Err() != nil { // a chunk of rows can hold thousands of long names
 			return 0
 		}
-		return r.Intern(gpu.Demangle(r.text(id)))
+		return r.Intern(symbol.Demangle(r.text(id)))
 	})
 	r.threads = memo.New(func(tid int64) event.TrackID { return r.Thread(r.process, cuda.U32(tid)) })
 	return r

@@ -6,6 +6,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/convert/internal/store"
+	"github.com/traceconvert/trace-convert/internal/classify"
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
 
@@ -22,6 +23,8 @@ type intake struct {
 	outside *outsideSource // nil for our own sources
 	misuse  error
 
+	classes *classify.Classifier
+
 	times         *timeCheck
 	unclosed      *store.TimeQueue // until the end of their input is known
 	unlinked      *store.CorrelationQueue
@@ -32,6 +35,7 @@ func newIntake(s *shardLoader, check checkpoint) *intake {
 	in := &intake{
 		trace: s.trace, summary: s.summary, shard: s.shard, checkpoint: check, inputCount: s.inputCount,
 		checker: newChecker(s.trace), times: newTimeCheck(s.trace, s.budget),
+		classes:  classify.New(s.trace, nil),
 		unclosed: store.NewTimeQueue(s.budget), unlinked: store.NewCorrelationQueue(s.budget),
 	}
 	if s.input.Outside {
@@ -90,6 +94,10 @@ func (in *intake) Receive(e *event.Event, args event.Args, arrows []event.Arrow)
 	}
 	if in.outside != nil {
 		in.outside.completeEvent(e, args)
+	}
+	e.Class = in.classes.Of(e)
+	for i := range arrows {
+		arrows[i].Class = in.classes.OfOtherEnd(&arrows[i])
 	}
 
 	if in.times.isDoubtful(e, arrows) {

@@ -23,6 +23,8 @@ func (o *outsideSource) completeEvent(e *event.Event, args event.Args) {
 	switch {
 	case e.Kind == event.Memcpy || e.Kind == event.Memset:
 		dialect.NoteCopyName(t, e.Name)
+	case e.Kind == event.Kernel && args.Find(t.Intern(dialect.CollectiveName), &event.Arg{}):
+		e.Class = event.Communication
 	case e.Kind == event.Sample && args.Find(t.Intern(dialect.ExecMask), &event.Arg{}):
 		e.Flags |= event.PCSample
 	case e.Kind == event.Other && t.Tracks[e.Track].Unit != nil && t.Tracks[e.Track].Pipe == "":

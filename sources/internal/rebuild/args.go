@@ -21,6 +21,7 @@ const (
 	unclosedArg
 	endedOnThreadArg
 	execMaskArg
+	collectiveArg
 	deviceArg
 	streamArg
 	agentArg
@@ -37,6 +38,7 @@ var knownArgKeys = [...][]string{
 	unclosedArg:      {dialect.Unclosed},
 	endedOnThreadArg: {dialect.EndedOnThread},
 	execMaskArg:      {dialect.ExecMask},
+	collectiveArg:    {dialect.CollectiveName},
 	deviceArg:        {"device", "dev-id"},
 	streamArg:        {"stream", "stream-id"},
 	agentArg:         {"agent", "node_id"},
@@ -129,6 +131,8 @@ func (c *classifier) applyArg(known knownArg, arg *event.Arg, e *event.Event, at
 		e.Flags |= event.Unprojected
 	case known == execMaskArg && e.Kind == event.Sample:
 		e.Flags |= event.PCSample
+	case known == collectiveArg && e.Kind == event.Kernel:
+		e.Class = event.Communication
 	case !moves && e.Kind != event.Sync:
 	case known == deviceArg && isNumber:
 		at.device = n

@@ -6,17 +6,19 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/classify"
 	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 )
 
 // A classifier turns parts into events: it gives them a kind and a track.
 type classifier struct {
-	trace  *event.Trace
-	offset int64
-	known  KnownArgs
-	placer *placer
-	series []seriesClass // by seriesID
+	trace   *event.Trace
+	offset  int64
+	known   KnownArgs
+	placer  *placer
+	classes *classify.Classifier
+	series  []seriesClass // by seriesID
 }
 
 // A seriesClass is what the events of a series have in common.
@@ -34,6 +36,7 @@ type seriesClass struct {
 
 func newClassifier(t *Timeline, rows []*Row) *classifier {
 	c := &classifier{trace: t.rec.Trace, offset: t.Offset, known: t.known, series: make([]seriesClass, len(t.series))}
+	c.classes = classify.New(c.trace, nil)
 	for i, s := range t.series {
 		class, row := &c.series[i], rows[s.row]
 		class.row = s.row
@@ -128,6 +131,7 @@ func (c *classifier) classify(p *storedPart, e *event.Event, args *event.Args) {
 	} else {
 		c.applyArgs(p.Args, e, &at, args)
 	}
+	e.Class = c.classes.Of(e) // now, since the other ends of its arrows cannot work it out
 	at.kind = e.Kind
 	if !class.hasLast || !at.equals(&class.lastSite) {
 		class.lastSite, class.lastTrack, class.hasLast = at, c.placer.tracks.Get(at), true

@@ -33,6 +33,7 @@ type flowPoint struct {
 	track       event.TrackID
 	name        event.StringID
 	kind        event.Kind
+	class       event.Class
 	unclosed    bool
 
 	role     FlowRole
@@ -67,7 +68,7 @@ func (j *flowJoin) add(s *openSlice, e *event.Event) {
 		*p = flowPoint{
 			chain: f.Key, time: f.time, role: f.Role, category: f.Category, index: s.index, rank: s.rank,
 			start: e.Start, end: e.End, correlation: e.Correlation, track: e.Track, name: e.Name, kind: e.Kind,
-			unclosed: e.Flags.Has(event.Unclosed),
+			class: e.Class, unclosed: e.Flags.Has(event.Unclosed),
 		}
 	}
 }
@@ -158,6 +159,7 @@ func (j *flowJoin) link(from, to *flowPoint) {
 
 // describe returns an arrow with the point's slice at its other end.
 func (p *flowPoint) describe(a event.Arrow) event.Arrow {
-	a.Start, a.End, a.Track, a.Name, a.Kind, a.Unclosed = p.start, p.end, p.track, p.name, p.kind, p.unclosed
+	a.Start, a.End, a.Track, a.Name = p.start, p.end, p.track, p.name
+	a.Kind, a.Class, a.Unclosed = p.kind, p.class, p.unclosed
 	return a
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/internal/symbol"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
-	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 )
 
 // A Listing is the functions that a dispatch ran, as rocprofv3 would list them.
@@ -121,7 +121,7 @@ func (l *Listing) KernelName(entry sqtt.PC) string {
 	if _, isListed := l.labelLines[f]; f == nil || f.name == "" || !isListed && file.tie != ofThisRun {
 		return addressName(entry)
 	}
-	return cmp.Or(f.readableName, gpu.Demangle(f.name))
+	return cmp.Or(f.readableName, symbol.Demangle(f.name))
 }
 
 func addressName(pc sqtt.PC) string { return fmt.Sprintf("%d / %#x", pc.CodeObject, pc.Address) }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/traceconvert/trace-convert/internal/symbol"
 	"github.com/traceconvert/trace-convert/sources/att/internal/codeobject"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
-	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
@@ -45,7 +45,7 @@ func (o *loadedObject) functionAt(pc sqtt.PC) *function {
 	if f := o.functions[start]; f != nil {
 		return f
 	}
-	f := &function{name: found.Name, readableName: gpu.Demangle(found.Name), start: start, instructions: found.Instructions, chip: o.object.Chip.Name()}
+	f := &function{name: found.Name, readableName: symbol.Demangle(found.Name), start: start, instructions: found.Instructions, chip: o.object.Chip.Name()}
 	f.describe = func(ctx context.Context) codeobject.Description { return o.object.Describe(ctx, found) }
 	if o.base != 0 {
 		f.instructions = slices.Clone(f.instructions)

@@ -1,6 +1,11 @@
-package gpu
+// Package symbol reads the names of C++ functions.
+package symbol
 
-import "github.com/ianlancetaylor/demangle"
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
 
 // The limits of demangling. Parsing takes time with the square of a name's length, and
 // printing with its parts times their depth. A short name can have any number of parts,
@@ -41,4 +46,17 @@ func fits(part demangle.AST, depthLeft int, partsLeft *int) bool {
 		return false
 	})
 	return ok
+}
+
+// IsMangled reports whether a name begins as mangled ones do.
+func IsMangled(name string) bool { return strings.HasPrefix(name, "_Z") }
+
+// Readable returns a kernel's name as reports show it: demangled if it can be, and otherwise
+// as it is. AMD's ending for a kernel's descriptor stays an ending.
+func Readable(name string) string {
+	if !IsMangled(name) {
+		return name
+	}
+	function := strings.TrimSuffix(name, ".kd")
+	return Demangle(function) + name[len(function):]
 }
