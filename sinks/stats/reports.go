@@ -7,6 +7,7 @@ import (
 
 // reports lists every report, in the order of printing.
 var reports = []*report{
+	stepsReport,
 	gpusReport,
 	gapsReport,
 	kernelsReport,
