@@ -20,7 +20,7 @@ func statsCommand() *cli.Command {
 		Usage:     "say where the time went",
 		UsageText: "trace-convert stats INPUT... [--report NAME] [--format FORMAT] [flags]",
 		Flags: slices.Concat(reportFlags(), []cli.Flag{
-			text("", "by", "split each row by `PART`: process, device or stream"),
+			list("", "by", "split each row by these `PARTS`: process, device, stream, rank, range, step, grid, shape"),
 			&cli.StringSliceFlag{
 				Name: "output", Aliases: []string{"o"}, KeepSpace: true,
 				Usage: "write to `FILE`, whose ending picks the format, and not to standard output; may be repeated",
@@ -98,7 +98,7 @@ func reportOptions(c *cli.Context, path string) (stats.Options, error) {
 	f := &flags{Context: c}
 	opts := stats.Options{
 		Reports: values(f, "report", parseName), Format: cmp.Or(c.String("format"), reportEndings[contentEnding(path)]),
-		Top: int(value(f, "top", parseNumber)), By: c.String("by"),
+		Top: int(value(f, "top", parseNumber)), By: strings.Join(c.StringSlice("by"), ","),
 	}
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && path == "-" {
 		opts.TerminalWidth = cmp.Or(width, 80)
