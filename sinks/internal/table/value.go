@@ -24,6 +24,7 @@ const (
 	Share                // Float, a percentage that a terminal shows with a bar
 	Change               // Float, a percentage with a sign
 	Rate                 // Float, in GB/s
+	Real                 // Float, whose unit is in the column's title
 )
 
 func (u Unit) isText() bool { return u == Text || u == Name }
@@ -34,7 +35,7 @@ func (u Unit) decimals() int {
 	switch u {
 	case MeanTime:
 		return 1
-	case Percent, Share, Change, Rate:
+	case Percent, Share, Change, Rate, Real:
 		return 3
 	}
 	return 0
