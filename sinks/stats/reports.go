@@ -10,6 +10,8 @@ var reports = []*report{
 	stepsReport,
 	gpusReport,
 	gapsReport,
+	operatorsReport,
+	modulesReport,
 	kernelsReport,
 	graphsReport,
 	memoryReport,
