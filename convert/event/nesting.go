@@ -13,7 +13,7 @@ type Nesting struct {
 	// Parent is the slice on the same track that it lies wholly within. Of several, it is
 	// the one that began last.
 	Parent Slot
-	// Range is the innermost range around it. For a call, that may be on another thread:
-	// see [Trace.AcrossThreads].
+	// Range is the innermost range around it. For a slice that is no range, that may be on
+	// another thread: see [Trace.AcrossThreads].
 	Range Slot
 }

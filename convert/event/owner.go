@@ -1,11 +1,13 @@
 package event
 
 // An Owner says what an event is part of. A GPU operation has the owner of the call that
-// launched it. Each field is zero if there is no such thing.
+// launched it, and a range, an operator or a module is part of itself. Each field is zero
+// if there is no such thing, as for all counters and projected ranges.
 type Owner struct {
 	Step StepID
 	// These are the names of the innermost ones. Range is never an operator, and Operator
-	// is without the suffixes that emit_nvtx adds.
+	// is without the suffixes that emit_nvtx adds. A backward operator is part of the module
+	// of its forward one.
 	Range, Operator, Module StringID
 }
 
@@ -20,9 +22,11 @@ type Step struct {
 	Name, Family StringID
 	// Start and End are those of its range, and count from [Trace.Origin].
 	Start, End int64
-	// IsWholeTrace marks the one step of a process in which none were found.
+	// IsWholeTrace marks the one step of a process in which none were found. It also owns
+	// the operations whose calls are unknown. It has no range, so Track, Start and End are
+	// the process's first track and the extent of its events.
 	IsWholeTrace bool
-	// Work has an entry for each GPU on which it owns an operation.
+	// Work has an entry for each GPU on which it owns an operation, by group.
 	Work []StepWork
 }
 

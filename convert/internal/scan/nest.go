@@ -28,10 +28,14 @@ func NewNester(t *event.Trace) *Nester {
 	return n
 }
 
+// IsOnHost reports whether an event is a slice or an instant of the host.
+func IsOnHost(t *event.Trace, e *event.Event) bool {
+	return e.Kind.CanLaunch() || t.Tracks[e.Track].Group == 0 && e.Kind != event.Counter && !e.Kind.IsOperation()
+}
+
 // Place returns the nesting of the scan's next event.
 func (n *Nester) Place(e *event.Event) (nesting event.Nesting) {
-	onHost := n.trace.Tracks[e.Track].Group == 0 && e.Kind != event.Counter && !e.Kind.IsOperation()
-	if !onHost && !e.Kind.CanLaunch() {
+	if !IsOnHost(n.trace, e) {
 		return nesting
 	}
 	// A slice that ends sooner is over, or crosses this one. Either way, whatever later
@@ -48,7 +52,7 @@ func (n *Nester) Place(e *event.Event) (nesting event.Nesting) {
 	}
 
 	isRange := enclose.Encloses(e)
-	if e.Kind.CanLaunch() && !isRange {
+	if !isRange {
 		nesting.Range, _ = n.ranges.Around(e.Track, e.Start, e.End)
 	} else {
 		nesting.Range, _ = n.ranges.Parent(e.Track, e.Start, e.End)

@@ -16,13 +16,17 @@ type Scanner struct {
 	extents map[*event.Input]store.Extent
 	unnamed event.StringID // viewers take an empty name for an error
 	sums    []float64      // of the counters that come as changes, by track
-	args    event.Args
+
+	withArgs bool
+	args     event.Args
 }
 
 // New starts a scan. The first one adds to the trace's strings.
-func New(s *store.Store) *Scanner {
+func New(s *store.Store) *Scanner { return newScanner(s, s.Read(), true) }
+
+func newScanner(s *store.Store, pass store.Merge, withArgs bool) *Scanner {
 	return &Scanner{
-		store: s, pass: s.Read(), extents: s.Summary.InputExtents(s.Trace),
+		store: s, pass: pass, withArgs: withArgs, extents: s.Summary.InputExtents(s.Trace),
 		unnamed: s.Trace.Intern("(unnamed)"), sums: make([]float64, len(s.Trace.Tracks)),
 	}
 }
@@ -33,6 +37,9 @@ func (s *Scanner) Next(it *store.Item) bool {
 	shard := s.pass.Next(it)
 	if shard == nil {
 		return false
+	}
+	if !s.withArgs {
+		it.Args = nil
 	}
 	if shard.Strings != nil {
 		s.translate(shard, it)

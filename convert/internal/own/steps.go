@@ -1,0 +1,155 @@
+package own
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/convert/internal/scan"
+	"github.com/traceconvert/trace-convert/convert/internal/store"
+	"github.com/traceconvert/trace-convert/internal/memo"
+)
+
+// profilerStep is the family of the ranges that PyTorch's profiler puts around steps.
+const profilerStep = "ProfilerStep"
+
+// wholeTraceName is the name of the one step of a process in which none were found.
+const wholeTraceName = "(whole trace)"
+
+// A stepFinder gathers the steps of all processes.
+type stepFinder struct {
+	stored *store.Store
+	trace  *event.Trace
+	found  [][]event.Step // by process, and then by start
+}
+
+// findSteps returns the value for [event.Trace.Steps], without their work.
+func findSteps(ctx context.Context, s *store.Store, given string) ([]event.Step, error) {
+	f := &stepFinder{stored: s, trace: s.Trace, found: make([][]event.Step, len(s.Trace.Processes))}
+	var err error
+	if given != "" {
+		err = f.findGiven(ctx, given)
+	} else {
+		err = f.findUsual(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.addWholeTraces()
+	return slices.Concat(f.found...), nil
+}
+
+func hasRanges(track *store.TrackSummary) bool { return track.HasRanges }
+
+// canBeStep reports whether an event is a range of the host that is no mark.
+func canBeStep(t *event.Trace, e *event.Event) bool {
+	return e.Kind == event.Range && !e.Flags.Has(event.Mark) && t.Tracks[e.Track].Group == 0
+}
+
+func (f *stepFinder) add(e *event.Event, family event.StringID) {
+	process := f.trace.Tracks[e.Track].Process
+	f.found[process] = append(f.found[process], event.Step{Track: e.Track, Name: e.Name, Family: family, Start: e.Start, End: e.End})
+}
+
+func (f *stepFinder) hasFound() bool {
+	return slices.ContainsFunc(f.found, func(steps []event.Step) bool { return len(steps) > 0 })
+}
+
+// findGiven takes the ranges of a name or a family or, if there are none, those that match it as a pattern.
+func (f *stepFinder) findGiven(ctx context.Context, given string) error {
+	t := f.trace
+	err := f.findByName(ctx, func(name event.StringID) bool { return t.Strings[name] == given || t.Strings[t.Family(name)] == given })
+	if err != nil || f.hasFound() {
+		return err
+	}
+	pattern, err := regexp.Compile(given)
+	if err != nil {
+		return fmt.Errorf("--step: no range or family is named %q, and it is not a pattern: %w", given, err)
+	}
+	err = f.findByName(ctx, func(name event.StringID) bool { return pattern.MatchString(t.Strings[name]) })
+	if err != nil || f.hasFound() {
+		return err
+	}
+	return fmt.Errorf("--step: no range or family matches %q; stats --report ranges lists them", given)
+}
+
+func (f *stepFinder) findByName(ctx context.Context, isStep func(name event.StringID) bool) error {
+	return eachShard(ctx, f.stored, hasRanges, func(ctx context.Context, shard int) error {
+		answers := memo.New(isStep)
+		return eachEvent(ctx, scan.OfLaunchers(f.stored, f.stored.Shards[shard]), func(it *store.Item) {
+			if canBeStep(f.trace, &it.Event) && answers.Get(it.Name) {
+				f.add(&it.Event, f.trace.Family(it.Name))
+			}
+		})
+	})
+}
+
+// findUsual takes the profiler's steps, and in a process that has none, its main loop.
+func (f *stepFinder) findUsual(ctx context.Context) error {
+	var family event.StringID
+	if slices.ContainsFunc(f.trace.Strings, isProfilerStep) {
+		family = f.trace.Intern(profilerStep)
+	}
+	return eachShard(ctx, f.stored, hasRanges, func(ctx context.Context, i int) error {
+		shard := f.stored.Shards[i]
+		loops := newLoopFinder(f.trace)
+		err := eachEvent(ctx, scan.OfLaunchers(f.stored, shard), func(it *store.Item) {
+			if canBeStep(f.trace, &it.Event) && isProfilerStep(f.trace.Strings[it.Name]) {
+				f.add(&it.Event, family)
+			}
+			loops.count(it)
+		})
+		if err != nil {
+			return err
+		}
+		return f.findLoops(ctx, shard, loops)
+	})
+}
+
+func isProfilerStep(name string) bool {
+	rest, ok := strings.CutPrefix(name, profilerStep)
+	return ok && (rest == "" || rest[0] == '#')
+}
+
+// findLoops adds the turns of the main loop of each of a shard's processes that has no steps yet.
+func (f *stepFinder) findLoops(ctx context.Context, shard *store.Shard, loops *loopFinder) error {
+	most := loops.keepCandidates(func(process event.ProcessID) bool { return len(f.found[process]) == 0 })
+	if most == 0 {
+		return nil
+	}
+	if most > 1 {
+		if err := eachEvent(ctx, scan.OfLaunchers(f.stored, shard), loops.countOutermost); err != nil {
+			return err
+		}
+	}
+	loops.keepOutermost()
+	return eachEvent(ctx, scan.OfLaunchers(f.stored, shard), func(it *store.Item) {
+		if loops.isKept(&it.Event) {
+			f.add(&it.Event, f.trace.Family(it.Name))
+		}
+	})
+}
+
+// addWholeTraces gives one step to each process that has GPU operations and no steps.
+func (f *stepFinder) addWholeTraces() {
+	type processSummary struct {
+		firstTrack event.TrackID
+		times      store.Extent
+		onGPU      bool
+	}
+	t := f.trace
+	processes := slices.Repeat([]processSummary{{times: store.NoExtent}}, len(t.Processes))
+	for id, track := range slices.Backward(f.stored.Summary.Tracks) {
+		p := &processes[t.Tracks[id].Process]
+		p.firstTrack, p.times, p.onGPU = event.TrackID(id), p.times.With(track.All), p.onGPU || track.OnGPU
+	}
+	for id, p := range processes {
+		if p.onGPU && len(f.found[id]) == 0 {
+			name, times := t.Intern(wholeTraceName), p.times.Moved(-t.Origin)
+			f.found[id] = []event.Step{{Track: p.firstTrack, Name: name, Family: name, Start: times.Start, End: times.End, IsWholeTrace: true}}
+		}
+	}
+}
