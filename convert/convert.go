@@ -16,6 +16,7 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/convert/internal/align"
 	"github.com/traceconvert/trace-convert/convert/internal/load"
+	"github.com/traceconvert/trace-convert/convert/internal/own"
 	"github.com/traceconvert/trace-convert/convert/internal/scan"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
@@ -54,8 +55,8 @@ type Sink interface {
 }
 
 // A ContextSink is a sink that may want to know what surrounds each event. It then gets
-// [event.Batch.Nestings], and also the events that the selection leaves out, with the flag
-// [event.Unselected].
+// [event.Trace.Steps], [event.Batch.Nestings] and [event.Batch.Owners], and also the events
+// that the selection leaves out, with the flag [event.Unselected].
 type ContextSink interface {
 	Sink
 	WantsContext() bool
@@ -76,6 +77,9 @@ type Job struct {
 	// AcrossThreads credits a launch on a thread with no open range to the ranges
 	// that are open on the other threads of its process.
 	AcrossThreads bool
+	// Step says which ranges are the steps: their name or family, or else a regular expression
+	// that matches part of their names. If it is empty, they are looked for.
+	Step string
 
 	// Memory is the number of bytes of events that sources, stages and sinks together hold
 	// before spilling to disk. Zero means 128 MiB. Distinct names and tracks come on top.
@@ -133,6 +137,11 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	foldStreams(stored)
 
 	events := scan.New(stored)
+	owners, err := own.Build(ctx, stored, own.Options{Owners: sinks.wantContext(), Step: job.Step, Budget: budget})
+	if err != nil {
+		return nil, err
+	}
+	defer owners.Close()
 	selection, err := newFilter(stored, job.Select)
 	if err != nil {
 		return nil, err
@@ -141,7 +150,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	if err := sinks.begin(stored.Trace, budget); err != nil {
 		return nil, err
 	}
-	d := newDelivery(stored, events, selection, sinks, report)
+	d := newDelivery(stored, events, owners.Join(), selection, sinks, report)
 	if err := d.run(ctx, progress.scanning); err != nil {
 		return nil, err
 	}

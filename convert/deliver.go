@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/convert/internal/own"
 	"github.com/traceconvert/trace-convert/convert/internal/scan"
 	"github.com/traceconvert/trace-convert/convert/internal/store"
 	"github.com/traceconvert/trace-convert/internal/parallel"
@@ -23,10 +23,12 @@ const (
 type delivery struct {
 	stored *store.Store
 	events *scan.Scanner
-	nester *scan.Nester // nil unless a sink wants context
-	filter *filter      // nil if everything is selected
+	owners *own.Join // nil if it has nothing to add
+	filter *filter   // nil if everything is selected
 	sinks  sinkList
 	report *Report
+	// withContext says that a sink wants context.
+	withContext bool
 
 	item    store.Item
 	counts  [256]int64 // by kind
@@ -39,12 +41,8 @@ type delivery struct {
 // there is a filter, and a sink wants context.
 type stretch struct{ selected, all event.Batch }
 
-func newDelivery(stored *store.Store, events *scan.Scanner, f *filter, sinks sinkList, report *Report) *delivery {
-	d := &delivery{stored: stored, events: events, filter: f, sinks: sinks, report: report}
-	if slices.ContainsFunc(sinks, wantsContext) {
-		d.nester = scan.NewNester(stored.Trace)
-	}
-	return d
+func newDelivery(stored *store.Store, events *scan.Scanner, owners *own.Join, f *filter, sinks sinkList, report *Report) *delivery {
+	return &delivery{stored: stored, events: events, owners: owners, filter: f, sinks: sinks, report: report, withContext: sinks.wantContext()}
 }
 
 // run lets the sinks work on one stretch while the next is merged.
@@ -61,7 +59,7 @@ func (d *delivery) run(ctx context.Context, progress func(done float64)) error {
 			return err
 		}
 	}
-	if err := cmp.Or(writer.Close(), d.events.Err()); err != nil {
+	if err := cmp.Or(writer.Close(), d.events.Err(), d.owners.Err()); err != nil {
 		return err
 	}
 	for kind, n := range d.counts {
@@ -72,7 +70,7 @@ func (d *delivery) run(ctx context.Context, progress func(done float64)) error {
 	return nil
 }
 
-func (d *delivery) keepsUnselected() bool { return d.filter != nil && d.nester != nil }
+func (d *delivery) keepsUnselected() bool { return d.filter != nil && d.withContext }
 
 func (d *delivery) write(s *stretch) error {
 	return d.sinks.each(func(sink Sink) error {
@@ -92,18 +90,21 @@ func (d *delivery) fill(s *stretch) {
 	}
 	it := &d.item
 	for n, size := 0, 0; n < batchEvents && size < batchBytes; n, size = n+1, size+len(it.Args) {
-		if !d.events.Next(it) || d.filter != nil && d.nester == nil && d.filter.window.IsOver(it.Start) {
+		if !d.events.Next(it) || d.filter != nil && !d.withContext && d.filter.window.IsOver(it.Start) {
 			d.drained = true
 			return
 		}
 		d.scanned++
 		d.gap.note(&it.Event)
+		if d.owners != nil {
+			owner, nesting := d.owners.Place(it)
+			if d.withContext {
+				withContext.Owners = append(withContext.Owners, owner)
+				withContext.Nestings = append(withContext.Nestings, nesting)
+			}
+		}
 		if d.filter != nil {
 			d.filter.mark(it)
-		}
-		if d.nester != nil {
-			withContext.Nestings = append(withContext.Nestings, d.nester.Place(&it.Event))
-			withContext.Owners = append(withContext.Owners, event.Owner{})
 		}
 		if d.keepsUnselected() {
 			s.all.Add(&it.Event, it.Args, it.Arrows)

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"context"
+	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/spill"
@@ -39,6 +40,8 @@ func (sinks sinkList) begin(t *event.Trace, budget *spill.Budget) error {
 		return sink.Begin(t)
 	})
 }
+
+func (sinks sinkList) wantContext() bool { return slices.ContainsFunc(sinks, wantsContext) }
 
 func wantsContext(sink Sink) bool {
 	s, ok := sink.(ContextSink)

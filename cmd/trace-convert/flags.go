@@ -60,6 +60,7 @@ func jobFlags() []cli.Flag {
 		text(reading, "from", "read inputs as `FORMAT`, and of a folder only that: "+strings.Join(dialect.Readers, ", ")),
 		text(reading, "group-by", "give AMD's kernels a row per `ROW`: stream (default) or queue"),
 		text(reading, "project", "give a range the launches of its `SCOPE`: thread (default), or process for those outside any range"),
+		text(reading, "step", "take as steps the ranges of the family `NAME`, or those that match it as a pattern (default: ProfilerStep, or the main loop)"),
 		text(reading, "clock", "show a thread trace in real time, at `MHZ` or, with auto, as it recorded"),
 		&cli.StringSliceFlag{
 			Category: reading, Name: "att-code", KeepSpace: true,
@@ -81,6 +82,7 @@ func newRunner(c *cli.Context) (*runner, error) {
 		job: convert.Job{
 			Select: f.selection(), Align: value(f, "align", parseAlignment),
 			Strict: c.Bool("strict"), AcrossThreads: value(f, "project", oneOf("thread", "process")) == "process",
+			Step:   value(f, "step", parseName),
 			Memory: value(f, "memory", parseSize), TempDir: c.String("temp-dir"),
 		},
 		reading: sources.Options{

@@ -98,9 +98,9 @@ func (j *Join) find(start int64, arrow uint64) *launchRecord {
 	return &j.due[at]
 }
 
-// Err returns the first failure to read the records.
+// Err returns the first failure to read the records. A nil join has none.
 func (j *Join) Err() error {
-	if j.records == nil {
+	if j == nil || j.records == nil {
 		return nil
 	}
 	return j.records.Err()

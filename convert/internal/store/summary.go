@@ -13,8 +13,8 @@ type Summary struct {
 	Tracks []TrackSummary
 	// SmallestDelay is, by group, the least time from a call to its work, or NoDelay.
 	SmallestDelay []int64
-	// Kinds counts the events that the inputs hold.
-	Kinds [256]int64
+	// Kinds and Classes count the events that the inputs hold.
+	Kinds, Classes [256]int64
 	// Launches counts the GPU operations of processes that have ranges to project. Strays
 	// counts those launched on a thread with no open range while another thread had one.
 	Launches, Strays int64
@@ -57,6 +57,7 @@ func (s *Summary) Grow(t *event.Trace) {
 func (s *Summary) Count(e *event.Event) {
 	track, times := &s.Tracks[e.Track], Extent{Start: e.Start, End: e.End}
 	s.Kinds[e.Kind]++
+	s.Classes[e.Class]++
 	track.Events++
 	track.Busy += e.Duration()
 	track.All = track.All.With(times)
@@ -81,6 +82,9 @@ func (s *Summary) Append(other *Summary, ids []event.StringID) {
 	s.SmallestDelay = append(s.SmallestDelay, other.SmallestDelay[1:]...) // entry 0 stands for no group
 	for kind, n := range other.Kinds {
 		s.Kinds[kind] += n
+	}
+	for class, n := range other.Classes {
+		s.Classes[class] += n
 	}
 	s.Launches += other.Launches
 	s.Strays += other.Strays
