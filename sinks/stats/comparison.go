@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/traceconvert/trace-convert/internal/symbol"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 )
 
@@ -42,6 +43,16 @@ var durationRows = &rowFormat{
 			domain:  t.Get(row, domainColumn).Text(),
 			library: t.Get(row, apiLibraryColumn).Text(),
 		}
+	},
+}
+
+// kernelRows is durationRows for kernels, whose names may be mangled in saved statistics.
+var kernelRows = &rowFormat{
+	count:  durationRows.count,
+	total:  durationRows.total,
+	others: durationRows.others,
+	identify: func(t *table.Table, row int) rowIdentity {
+		return rowIdentity{name: symbol.Readable(t.Get(row, nameColumn).Text())}
 	},
 }
 

@@ -12,7 +12,7 @@ var (
 		name:         "kernels",
 		title:        "Kernels",
 		overviewRows: 8,
-		comparison:   &comparison{rowFormat: durationRows, gatedAs: "kernel", isGPUTime: true},
+		comparison:   &comparison{rowFormat: kernelRows, gatedAs: "kernel", isGPUTime: true},
 		prepare:      durationsOf(analysis.Kernels),
 	}
 	graphsReport = &report{

@@ -59,13 +59,14 @@ func compareDurationRows(t *event.Trace, a, b *DurationRow) int {
 type Durations struct {
 	trace       *event.Trace
 	sites       *Sites
+	kernelNames KernelNames
 	categorizer *categorizer
 	byCategory  [categoryCount]*rowIndex[DurationRow] // nil unless it is kept
 }
 
 // NewDurations returns a collector that keeps no category yet.
 func NewDurations(p *Pass) *Durations {
-	return &Durations{trace: p.Trace, sites: p.EventSites, categorizer: newCategorizer(p.Trace)}
+	return &Durations{trace: p.Trace, sites: p.EventSites, kernelNames: p.KernelNames, categorizer: newCategorizer(p.Trace)}
 }
 
 // Keep makes the collector gather a category. It is called before the first batch.
@@ -81,6 +82,9 @@ func (d *Durations) Add(b *event.Batch) {
 			continue
 		}
 		key := d.categorizer.keyOf(e, category)
+		if category == Kernels {
+			key.Name = d.kernelNames.Readable(key.Name)
+		}
 		key.Site = d.sites.ofEvent(b, i)
 		row, isNew := index.get(key)
 		if isNew {

@@ -56,12 +56,11 @@ type GPUs struct {
 	// Sites are those of the pass or, if it does not split by process, the devices.
 	Sites *Sites
 
-	trace      *event.Trace
-	activities activities
-	usages     []*Usage
-	bySite     []*Usage
-	hosts      []host        // by process
-	threads    []*hostThread // by track; nil unless it is a host's thread
+	trace   *event.Trace
+	usages  []*Usage
+	bySite  []*Usage
+	hosts   []host        // by process
+	threads []*hostThread // by track; nil unless it is a host's thread
 }
 
 // NewGPUs returns the collector of GPU usage and gaps.
@@ -72,12 +71,11 @@ func NewGPUs(p *Pass) *GPUs {
 		sites = NewSites(t, Split{Process: true, Device: true, Rank: sites.Split.Rank})
 	}
 	g := &GPUs{
-		Sites:      sites,
-		trace:      t,
-		activities: activities{trace: t},
-		bySite:     make([]*Usage, len(sites.list)),
-		hosts:      make([]host, len(t.Processes)),
-		threads:    make([]*hostThread, len(t.Tracks)),
+		Sites:   sites,
+		trace:   t,
+		bySite:  make([]*Usage, len(sites.list)),
+		hosts:   make([]host, len(t.Processes)),
+		threads: make([]*hostThread, len(t.Tracks)),
 	}
 	for id := range t.Tracks {
 		if track := &t.Tracks[id]; track.Role == event.ThreadTrack && track.Unit == nil {
@@ -119,7 +117,7 @@ func (g *GPUs) addOperation(e *event.Event) {
 	} else if e.Start > u.idleFrom() {
 		u.endGap(e.Start, host)
 	}
-	u.addOperation(e, g.activities.of(e))
+	u.addOperation(e, activityOf(e))
 }
 
 // Finish implements [Collector].

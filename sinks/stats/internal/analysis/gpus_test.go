@@ -29,15 +29,3 @@ func TestUsageIsAUnionOverStreams(t *testing.T) {
 	assert.Len(t, collect(trace, Split{Process: true}, NewGPUs).Usages(), 1)
 	assert.Len(t, collect(trace, Split{Process: true, Device: true, Stream: true}, NewGPUs).Usages(), 3)
 }
-
-func TestIsCommunicationKernel(t *testing.T) {
-	for name, want := range map[string]bool{
-		"ncclKernel_AllReduce(ncclDevComm*)":     true,
-		"void (anonymous namespace)::RCCL_run()": true,
-		"mscclKernel<float>":                     true,
-		"gemm<ncclDataType>":                     false,
-		"scale(ncclComm*)":                       false,
-	} {
-		assert.Equal(t, want, isCommunicationKernel(name), name)
-	}
-}

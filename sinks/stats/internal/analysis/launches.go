@@ -22,11 +22,12 @@ type LaunchRow struct {
 // Launches collects, for each kernel, the time of its calls and the wait until it ran.
 type Launches struct {
 	sites *Sites
+	names KernelNames
 	index rowIndex[LaunchRow]
 }
 
 // NewLaunches returns the collector of launches.
-func NewLaunches(p *Pass) *Launches { return &Launches{sites: p.EventSites} }
+func NewLaunches(p *Pass) *Launches { return &Launches{sites: p.EventSites, names: p.KernelNames} }
 
 // Add implements [Collector].
 func (l *Launches) Add(b *event.Batch) {
@@ -42,7 +43,7 @@ func (l *Launches) Add(b *event.Batch) {
 }
 
 func (l *Launches) addLaunch(kernel *event.Event, call *event.Arrow, site SiteID) {
-	key := Key{Name: kernel.Name, Site: site}
+	key := Key{Name: l.names.Readable(kernel.Name), Site: site}
 	row, isNew := l.index.get(key)
 	if isNew {
 		row.Key = key

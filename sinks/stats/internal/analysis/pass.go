@@ -19,13 +19,14 @@ type Pass struct {
 	// Sites says how rows are split by where their events ran. EventSites also splits them by
 	// range, step and grid, for the collectors that count single events.
 	Sites, EventSites *Sites
+	KernelNames       KernelNames
 
 	collectors []Collector
 }
 
 // NewPass returns a pass that has no collectors yet.
 func NewPass(t *event.Trace, split Split) *Pass {
-	return &Pass{Trace: t, Sites: NewSites(t, split.ofTracks()), EventSites: NewSites(t, split)}
+	return &Pass{Trace: t, Sites: NewSites(t, split.ofTracks()), EventSites: NewSites(t, split), KernelNames: newKernelNames(t)}
 }
 
 // Use returns the pass's collector of type C, and creates it if this is its first

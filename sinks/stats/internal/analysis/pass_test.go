@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/classify"
 )
 
 // A testTrace is one process with two threads and two GPUs, and a list of events.
@@ -37,6 +38,7 @@ func newTestTrace() *testTrace {
 // add adds an event. A test adds them by start.
 func (t *testTrace) add(kind event.Kind, name string, track event.TrackID, start, end int64) *testEvent {
 	e := &testEvent{Event: event.Event{Kind: kind, Name: t.Intern(name), Track: track, Start: start, End: end}}
+	e.Class = classify.New(t.Trace, nil).Of(&e.Event)
 	t.events = append(t.events, e)
 	return e
 }

@@ -59,17 +59,16 @@ func (r *StepRow) HostTime() int64 { return r.Step.End - r.Step.Start }
 // A selection picks the rows: those that own a selected operation. It never changes their
 // figures, since a GPU is not idle while it runs what was left out.
 type Steps struct {
-	trace      *event.Trace
-	activities activities
-	sweeps     []windowSweep // by group
-	rows       []*StepRow
-	families   []*StepFamily
+	trace    *event.Trace
+	sweeps   []windowSweep // by group
+	rows     []*StepRow
+	families []*StepFamily
 }
 
 // NewSteps returns the collector of steps.
 func NewSteps(p *Pass) *Steps {
 	t := p.Trace
-	s := &Steps{trace: t, activities: activities{trace: t}, sweeps: make([]windowSweep, len(t.Groups))}
+	s := &Steps{trace: t, sweeps: make([]windowSweep, len(t.Groups))}
 	names := stepNames(t)
 	for i := range t.Steps {
 		step := &t.Steps[i]
@@ -98,7 +97,7 @@ func (s *Steps) Add(b *event.Batch) {
 			continue
 		}
 		sweep := &s.sweeps[s.trace.Tracks[e.Track].Group]
-		sweep.addOperation(e, s.activities.of(e), launchTimeOf(event.Launcher(b.Arrows(i))))
+		sweep.addOperation(e, activityOf(e), launchTimeOf(event.Launcher(b.Arrows(i))))
 		if !isSelected(e) {
 			countUnselected(sweep.rows, b.Owners[i].Step)
 		}
