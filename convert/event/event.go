@@ -66,6 +66,8 @@ const (
 	Instant
 	// BandwidthStated is an event whose arguments already state its bandwidth.
 	BandwidthStated
+	// ClassStated is an event that has an argument of its own named "class".
+	ClassStated
 )
 
 // Has reports whether any of the flags in mask is set.

@@ -34,7 +34,7 @@ func New(t *event.Trace, communication *regexp.Regexp) *Classifier {
 // if it suits the kind and the user's pattern does not overrule it.
 func (c *Classifier) Of(e *event.Event) event.Class {
 	if e.Kind == event.Other && !Suits(e.Class, e.Kind) {
-		return ofHostSlice(c.trace.Strings[e.Domain], c.trace.Strings[e.Name])
+		return OfHostSlice(c.trace.Strings[e.Domain], c.trace.Strings[e.Name])
 	}
 	return c.byKindAndName(e.Kind, e.Name, e.Class)
 }

@@ -32,8 +32,8 @@ func ofRange(name string) event.Class {
 	return 0
 }
 
-// ofHostSlice returns the class of a slice in one of PyTorch's categories, if it has one.
-func ofHostSlice(category, name string) event.Class {
+// OfHostSlice returns the class of a slice in one of PyTorch's categories, if it has one.
+func OfHostSlice(category, name string) event.Class {
 	switch category {
 	case "cpu_op", "Operator":
 		if !strings.HasPrefix(name, "ProfilerStep#") { // old versions file it with the operators

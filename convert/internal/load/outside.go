@@ -20,6 +20,9 @@ func newOutsideSource(t *event.Trace) *outsideSource {
 
 func (o *outsideSource) completeEvent(e *event.Event, args event.Args) {
 	t := o.trace
+	if args.Find(t.Intern(dialect.Class), &event.Arg{}) {
+		e.Flags |= event.ClassStated
+	}
 	switch {
 	case e.Kind == event.Memcpy || e.Kind == event.Memset:
 		dialect.NoteCopyName(t, e.Name)

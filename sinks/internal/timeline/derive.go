@@ -8,14 +8,22 @@ import (
 // A Deriver turns an event's fields into the arguments that viewers show.
 type Deriver struct {
 	correlation, bytes, bandwidth, delay, domain, unclosed event.StringID
+
+	class      event.StringID
+	classWords []event.StringID // by class
 }
 
 // NewDeriver interns the arguments' names in t.
 func NewDeriver(t *event.Trace) Deriver {
-	return Deriver{
+	d := Deriver{
 		correlation: t.Intern(dialect.Correlation), bytes: t.Intern(dialect.Bytes), bandwidth: t.Intern(dialect.Bandwidth),
 		delay: t.Intern(dialect.LaunchDelay), domain: t.Intern(dialect.Domain), unclosed: t.Intern(dialect.Unclosed),
+		class: t.Intern(dialect.Class), classWords: []event.StringID{0},
 	}
+	for _, class := range event.Classes() {
+		d.classWords = append(d.classWords, t.Intern(class.String()))
+	}
+	return d
 }
 
 // Derive returns the arguments that follow an event's own, valid until the next call with
@@ -42,6 +50,9 @@ func (d *Deriver) Derive(p *Piece, e *event.Event, arrows []event.Arrow, withDom
 			add(d.delay, event.IntArg, e.Start-call.Start)
 		}
 	}
+	if e.Class != 0 && !e.Flags.Has(event.ClassStated) {
+		add(d.class, event.NameArg, int64(d.classWords[e.Class]))
+	}
 	if withDomain && e.Domain != 0 {
 		add(d.domain, event.NameArg, int64(e.Domain))
 	}
@@ -55,4 +66,4 @@ func (d *Deriver) Derive(p *Piece, e *event.Event, arrows []event.Arrow, withDom
 func IsInstant(e *event.Event) bool { return e.Flags.Has(event.Instant) && e.Start == e.End }
 
 // maxDerived is the number of arguments that a Deriver knows.
-const maxDerived = 6
+const maxDerived = 7

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/classify"
 	"github.com/traceconvert/trace-convert/internal/dialect"
 )
 
@@ -21,6 +22,7 @@ const (
 	unclosedArg
 	endedOnThreadArg
 	execMaskArg
+	classArg
 	collectiveArg
 	deviceArg
 	streamArg
@@ -38,6 +40,7 @@ var knownArgKeys = [...][]string{
 	unclosedArg:      {dialect.Unclosed},
 	endedOnThreadArg: {dialect.EndedOnThread},
 	execMaskArg:      {dialect.ExecMask},
+	classArg:         {dialect.Class},
 	collectiveArg:    {dialect.CollectiveName},
 	deviceArg:        {"device", "dev-id"},
 	streamArg:        {"stream", "stream-id"},
@@ -131,6 +134,8 @@ func (c *classifier) applyArg(known knownArg, arg *event.Arg, e *event.Event, at
 		e.Flags |= event.Unprojected
 	case known == execMaskArg && e.Kind == event.Sample:
 		e.Flags |= event.PCSample
+	case known == classArg:
+		return c.applyClass(arg, e)
 	case known == collectiveArg && e.Kind == event.Kernel:
 		e.Class = event.Communication
 	case !moves && e.Kind != event.Sync:
@@ -143,6 +148,19 @@ func (c *classifier) applyArg(known knownArg, arg *event.Arg, e *event.Event, at
 		known == toAgentArg && strings.Contains(c.trace.Strings[e.Name], "HOST_TO_DEVICE"):
 		c.applyAgent(arg, at)
 	}
+	return false
+}
+
+// applyClass gives an event the class that our own file states, and reports whether it did.
+// Any other argument of that name is the input's own.
+func (c *classifier) applyClass(arg *event.Arg, e *event.Event) bool {
+	if c.isOurs {
+		if class := classify.Parse(textOf(c.trace, arg)); classify.Suits(class, e.Kind) {
+			e.Class = class
+			return true
+		}
+	}
+	e.Flags |= event.ClassStated
 	return false
 }
 

@@ -13,12 +13,12 @@ import (
 
 // A classifier turns parts into events: it gives them a kind and a track.
 type classifier struct {
-	trace   *event.Trace
-	offset  int64
-	known   KnownArgs
-	placer  *placer
-	classes *classify.Classifier
-	series  []seriesClass // by seriesID
+	trace  *event.Trace
+	offset int64
+	known  KnownArgs
+	placer *placer
+	isOurs bool
+	series []seriesClass // by seriesID
 }
 
 // A seriesClass is what the events of a series have in common.
@@ -36,7 +36,7 @@ type seriesClass struct {
 
 func newClassifier(t *Timeline, rows []*Row) *classifier {
 	c := &classifier{trace: t.rec.Trace, offset: t.Offset, known: t.known, series: make([]seriesClass, len(t.series))}
-	c.classes = classify.New(c.trace, nil)
+	c.isOurs = isOurs(t.rec)
 	for i, s := range t.series {
 		class, row := &c.series[i], rows[s.row]
 		class.row = s.row
@@ -131,7 +131,9 @@ func (c *classifier) classify(p *storedPart, e *event.Event, args *event.Args) {
 	} else {
 		c.applyArgs(p.Args, e, &at, args)
 	}
-	e.Class = c.classes.Of(e) // now, since the other ends of its arrows cannot work it out
+	if e.Kind == event.Other && e.Class == 0 { // now, since an arrow to it does not tell its category
+		e.Class = classify.OfHostSlice(c.trace.Strings[e.Domain], c.trace.Strings[e.Name])
+	}
 	at.kind = e.Kind
 	if !class.hasLast || !at.equals(&class.lastSite) {
 		class.lastSite, class.lastTrack, class.hasLast = at, c.placer.tracks.Get(at), true
