@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/convert/internal/align"
@@ -77,6 +78,8 @@ type Job struct {
 	// AcrossThreads credits a launch on a thread with no open range to the ranges
 	// that are open on the other threads of its process.
 	AcrossThreads bool
+	// Communication, if set, puts the kernels whose names it matches into that class.
+	Communication *regexp.Regexp
 	// Step says which ranges are the steps: their name or family, or else a regular expression
 	// that matches part of their names. If it is empty, they are looked for.
 	Step string
@@ -118,7 +121,8 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	defer sinks.interruptWith(ctx)()
 
 	stored, err := load.All(ctx, inputsOf(job.Sources, budget), load.Options{
-		Budget: budget, AcrossThreads: job.AcrossThreads, RangeNames: []string{job.Align.Range, job.Select.Range}, Progress: progress.loading,
+		Communication: job.Communication,
+		Budget:        budget, AcrossThreads: job.AcrossThreads, RangeNames: []string{job.Align.Range, job.Select.Range}, Progress: progress.loading,
 	})
 	if err != nil {
 		return nil, err

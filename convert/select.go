@@ -24,8 +24,10 @@ type Selection struct {
 	Range string
 	Nth   int
 
-	// Only and Exclude list kinds.
-	Only, Exclude []event.Kind
+	// Only and Exclude list kinds, and the next two classes. An event is kept if its kind or its
+	// class is listed as wanted, or nothing is, and neither is excluded.
+	Only, Exclude               []event.Kind
+	OnlyClasses, ExcludeClasses []event.Class
 	// Match must match part of an event's name.
 	Match *regexp.Regexp
 	// MinDuration applies to all but counters.
@@ -40,7 +42,7 @@ type filter struct {
 	trace    *event.Trace
 	window   window.Window
 	shortest int64
-	kinds    [256]bool
+	kinds    *kindSet
 	tracks   []bool
 	match    *regexp.Regexp
 	matches  []int8 // by name: 1, -1, or 0 if it has not been tried
@@ -59,9 +61,7 @@ func newFilter(stored *store.Store, s Selection) (*filter, error) {
 	var err, windowErr error
 	f.window, windowErr = s.window(stored)
 	f.shortest, err = s.MinDuration.Length(t)
-	for _, kind := range event.Kinds() {
-		f.kinds[kind] = (len(s.Only) == 0 || slices.Contains(s.Only, kind)) && !slices.Contains(s.Exclude, kind)
-	}
+	f.kinds = s.selectedKinds()
 	for id := range t.Tracks {
 		f.tracks[id] = s.keepsTrack(t, &t.Tracks[id])
 	}
@@ -74,7 +74,8 @@ func newFilter(stored *store.Store, s Selection) (*filter, error) {
 
 func (s *Selection) isEverything() bool {
 	return s.Start == Time{} && s.End == Time{} && s.MinDuration == Time{} && s.Range == "" && s.Match == nil &&
-		len(s.Only)+len(s.Exclude)+len(s.PIDs)+len(s.Devices)+len(s.Engines)+len(s.SIMDs) == 0
+		len(s.Only)+len(s.Exclude)+len(s.OnlyClasses)+len(s.ExcludeClasses) == 0 &&
+		len(s.PIDs)+len(s.Devices)+len(s.Engines)+len(s.SIMDs) == 0
 }
 
 func (s *Selection) keepsTrack(t *event.Trace, track *event.Track) bool {
@@ -147,17 +148,17 @@ func (s *Selection) rangeSpan(stored *store.Store) (store.Extent, error) {
 // mark flags an event, and each of its arrows, that leads to what is not selected.
 // Both ends of an arrow know the same of each other, so they agree.
 func (f *filter) mark(it *store.Item) {
-	if !f.keeps(it.Start, it.End, it.Track, it.Name, it.Kind) {
+	if !f.keeps(it.Start, it.End, it.Track, it.Name, it.Kind, it.Class) {
 		it.Flags |= event.Unselected
 	}
 	for i := range it.Arrows {
 		a := &it.Arrows[i]
-		a.Unselected = !f.keeps(a.Start, a.End, a.Track, a.Name, a.Kind)
+		a.Unselected = !f.keeps(a.Start, a.End, a.Track, a.Name, a.Kind, a.Class)
 	}
 }
 
-func (f *filter) keeps(start, end int64, track event.TrackID, name event.StringID, kind event.Kind) bool {
-	if !f.window.Holds(start, end) || !f.kinds[kind] || !f.tracks[track] || end-start < f.shortest && kind != event.Counter {
+func (f *filter) keeps(start, end int64, track event.TrackID, name event.StringID, kind event.Kind, class event.Class) bool {
+	if !f.window.Holds(start, end) || !f.kinds[kind][class] || !f.tracks[track] || end-start < f.shortest && kind != event.Counter {
 		return false
 	}
 	if f.match == nil {

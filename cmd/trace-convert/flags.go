@@ -45,8 +45,8 @@ func jobFlags() []cli.Flag {
 		text(selecting, "end", "keep what overlaps the window up to this `TIME`"),
 		text(selecting, "range", "keep the span of the range `NAME` and of the GPU work that it launched"),
 		text(selecting, "nth", "take the `N`-th range of that name; -1 is the last"),
-		list(selecting, "only", "keep these `KINDS`: "+strings.Join(kindNames(), ", ")),
-		list(selecting, "exclude", "drop these `KINDS`"),
+		list(selecting, "only", "keep these `KINDS`: "+strings.Join(kindNames(), ", ")+"; or classes: "+strings.Join(classNames(), ", ")),
+		list(selecting, "exclude", "drop these `KINDS` or classes"),
 		text(selecting, "match", "keep the events whose name matches `REGEXP`"),
 		text(selecting, "min-duration", "drop the slices shorter than `TIME`"),
 		list(selecting, "pid", "keep the processes with these `NUMBERS`"),
@@ -61,6 +61,7 @@ func jobFlags() []cli.Flag {
 		text(reading, "group-by", "give AMD's kernels a row per `ROW`: stream (default) or queue"),
 		text(reading, "project", "give a range the launches of its `SCOPE`: thread (default), or process for those outside any range"),
 		text(reading, "step", "take as steps the ranges of the family `NAME`, or those that match it as a pattern (default: ProfilerStep, or the main loop)"),
+		text(reading, "communication", "count the kernels whose name matches `REGEXP` as communication too"),
 		text(reading, "clock", "show a thread trace in real time, at `MHZ` or, with auto, as it recorded"),
 		&cli.StringSliceFlag{
 			Category: reading, Name: "att-code", KeepSpace: true,
@@ -82,8 +83,9 @@ func newRunner(c *cli.Context) (*runner, error) {
 		job: convert.Job{
 			Select: f.selection(), Align: value(f, "align", parseAlignment),
 			Strict: c.Bool("strict"), AcrossThreads: value(f, "project", oneOf("thread", "process")) == "process",
-			Step:   value(f, "step", parseName),
-			Memory: value(f, "memory", parseSize), TempDir: c.String("temp-dir"),
+			Step:          value(f, "step", parseName),
+			Communication: value(f, "communication", parsePattern),
+			Memory:        value(f, "memory", parseSize), TempDir: c.String("temp-dir"),
 		},
 		reading: sources.Options{
 			ByQueue: value(f, "group-by", oneOf("stream", "queue")) == "queue", Salvage: c.Bool("salvage"),
@@ -106,10 +108,12 @@ func newRunner(c *cli.Context) (*runner, error) {
 }
 
 func (f *flags) selection() convert.Selection {
+	onlyKinds, onlyClasses := f.kindsAndClasses("only")
+	excludedKinds, excludedClasses := f.kindsAndClasses("exclude")
 	return convert.Selection{
 		Start: value(f, "start", convert.ParseTime), End: value(f, "end", convert.ParseTime),
 		Range: value(f, "range", parseName), Nth: value(f, "nth", parseNth),
-		Only: values(f, "only", parseKind), Exclude: values(f, "exclude", parseKind),
+		Only: onlyKinds, OnlyClasses: onlyClasses, Exclude: excludedKinds, ExcludeClasses: excludedClasses,
 		Match: value(f, "match", regexp.Compile), MinDuration: value(f, "min-duration", convert.ParseTime),
 		PIDs: values(f, "pid", parseNumber), Devices: values(f, "device", parseNumber),
 		Engines: values(f, "shader-engine", parseNumber), SIMDs: values(f, "simd", parseNumber),

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,10 +31,12 @@ func kindNames() (names []string) {
 	return names
 }
 
-func parseKind(text string) (event.Kind, error) {
-	names := kindNames()
-	_, err := oneOf(names...)(text)
-	return event.Kind(max(slices.Index(names, text), 0)), err
+// parsePattern reads a regular expression that is not empty, and so does not match everything.
+func parsePattern(text string) (*regexp.Regexp, error) {
+	if text == "" {
+		return nil, errors.New("the pattern is empty")
+	}
+	return regexp.Compile(text)
 }
 
 func parseName(text string) (string, error) {

@@ -12,6 +12,7 @@ var reports = []*report{
 	gapsReport,
 	operatorsReport,
 	modulesReport,
+	classesReport,
 	kernelsReport,
 	graphsReport,
 	memoryReport,

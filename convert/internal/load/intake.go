@@ -35,7 +35,7 @@ func newIntake(s *shardLoader, check checkpoint) *intake {
 	in := &intake{
 		trace: s.trace, summary: s.summary, shard: s.shard, checkpoint: check, inputCount: s.inputCount,
 		checker: newChecker(s.trace), times: newTimeCheck(s.trace, s.budget),
-		classes:  classify.New(s.trace, nil),
+		classes:  classify.New(s.trace, s.communication),
 		unclosed: store.NewTimeQueue(s.budget), unlinked: store.NewCorrelationQueue(s.budget),
 	}
 	if s.input.Outside {

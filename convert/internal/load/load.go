@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -42,6 +43,8 @@ type Options struct {
 	AcrossThreads bool
 	// RangeNames lists the ranges that later stages will ask for.
 	RangeNames []string
+	// Communication matches the names of further kernels of that class. It may be nil.
+	Communication *regexp.Regexp
 	// Progress is told the share of the work that is done. Calls never overlap.
 	Progress func(done float64)
 }
@@ -121,7 +124,7 @@ func (l *loader) loadAll(ctx context.Context) error {
 // the whole trace, which spares translating its ids.
 func (l *loader) load(ctx context.Context, index int, straight bool) error {
 	s := &shardLoader{
-		input: l.inputs[index], inputCount: len(l.inputs), budget: l.Budget,
+		input: l.inputs[index], inputCount: len(l.inputs), budget: l.Budget, communication: l.Communication,
 		trace: l.store.Trace, summary: l.store.Summary, shard: l.store.Shards[index],
 	}
 	if !straight {

@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"regexp"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/convert/internal/store"
@@ -10,10 +11,11 @@ import (
 
 // A shardLoader takes one input through the stages.
 type shardLoader struct {
-	input      Input
-	inputCount int
-	budget     *spill.Budget
-	progress   func(done float64) error
+	input         Input
+	inputCount    int
+	budget        *spill.Budget
+	communication *regexp.Regexp
+	progress      func(done float64) error
 
 	// These receive the results.
 	trace   *event.Trace
