@@ -32,6 +32,9 @@ type batchRows struct {
 	buffer rowBuffer
 }
 
+// WantsContext is true because each row names what its event is part of.
+func (*encoder) WantsContext() bool { return true }
+
 func (e *encoder) Begin(t *event.Trace) error {
 	e.maker = newRowMaker(t)
 	e.file = parquet.NewGenericWriter[schema](e.w, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
@@ -46,7 +49,9 @@ func (e *encoder) Write(b *event.Batch) error {
 func (e *encoder) makeRows(r *batchRows) {
 	r.buffer.reset()
 	for i := range r.batch.Events {
-		e.maker.addRow(&r.buffer, &r.batch.Events[i], r.batch.Args(i), r.batch.Arrows(i))
+		if !r.batch.Events[i].Flags.Has(event.Unselected) {
+			e.maker.addRow(&r.buffer, &r.batch, i)
+		}
 	}
 }
 

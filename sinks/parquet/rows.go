@@ -36,29 +36,62 @@ type schema struct {
 	Value       *float64 `parquet:"value"`
 	Unclosed    bool     `parquet:"unclosed"`
 	Args        *string  `parquet:"args"`
+	Class       *string  `parquet:"class,dict"`
+	Step        *string  `parquet:"step,dict"`
+	Range       *string  `parquet:"range,dict"`
+	Operator    *string  `parquet:"operator,dict"`
+	Module      *string  `parquet:"module,dict"`
+	Family      *string  `parquet:"family,dict"`
+	StepIndex   *int64   `parquet:"step_index,dict"`
 }
 
 // A rowMaker turns events into rows. Any number of goroutines may use it.
 type rowMaker struct {
-	texts     [][]byte       // by string id
-	escaped   []string       // the same, as JSON has them
-	kindWords [1 << 8][]byte // by kind
+	trace      *event.Trace
+	texts      [][]byte       // by string id
+	escaped    []string       // the same, as JSON has them
+	kindWords  [1 << 8][]byte // by kind
+	classWords [1 << 8][]byte // by class
+	// steps has the columns of each step, by id. That of a whole trace has none.
+	steps []stepColumns
 	// trackValues has, by track, the first columns, which depend on the track alone.
 	trackValues [][]parquet.Value
 }
 
+// stepColumns are a step's name, and its place among those of its process, counted from 1.
+type stepColumns struct {
+	name  event.StringID
+	index int64
+}
+
 func newRowMaker(t *event.Trace) *rowMaker {
-	m := &rowMaker{escaped: jsontext.EscapeAll(t.Strings)}
+	m := &rowMaker{trace: t, steps: columnsOfSteps(t), escaped: jsontext.EscapeAll(t.Strings)}
 	for _, s := range t.Strings {
 		m.texts = append(m.texts, []byte(s))
 	}
 	for _, kind := range event.Kinds() {
 		m.kindWords[kind] = []byte(kind.String())
 	}
+	for _, class := range event.Classes() {
+		m.classWords[class] = []byte(class.String())
+	}
 	for id := range t.Tracks {
 		m.trackValues = append(m.trackValues, trackValues(t, event.TrackID(id)))
 	}
 	return m
+}
+
+func columnsOfSteps(t *event.Trace) []stepColumns {
+	columns := make([]stepColumns, len(t.Steps)+1)
+	counts := make([]int64, len(t.Processes))
+	for i, step := range t.Steps {
+		if !step.IsWholeTrace {
+			process := t.Tracks[step.Track].Process
+			counts[process]++
+			columns[i+1] = stepColumns{name: step.Name, index: counts[process]}
+		}
+	}
+	return columns
 }
 
 // trackValues returns the columns from file to origin_ns.
@@ -82,15 +115,16 @@ func trackValues(t *event.Trace, id event.TrackID) []parquet.Value {
 	return r.values
 }
 
-// addRow adds the row of an event to r.
-func (m *rowMaker) addRow(r *rowBuffer, e *event.Event, args event.Args, arrows []event.Arrow) {
+// addRow adds the row of a batch's i-th event to r.
+func (m *rowMaker) addRow(r *rowBuffer, b *event.Batch, i int) {
 	const largestSize = 1 << 62
-	delay, hasDelay := launchDelay(e, arrows)
+	e, args := &b.Events[i], b.Args(i)
+	delay, hasDelay := launchDelay(e, b.Arrows(i))
 
 	r.beginRow(m.trackValues[e.Track])
 	r.required(parquet.ByteArrayValue(m.kindWords[e.Kind]))
 	r.required(parquet.ByteArrayValue(m.texts[e.Name]))
-	r.optional(e.Domain != 0, parquet.ByteArrayValue(m.texts[e.Domain]))
+	m.addName(r, e.Domain)
 	r.required(parquet.Int64Value(e.Start))
 	r.required(parquet.Int64Value(e.Duration()))
 	r.optional(e.Correlation != 0, parquet.Int64Value(int64(e.Correlation)))
@@ -104,7 +138,29 @@ func (m *rowMaker) addRow(r *rowBuffer, e *event.Event, args event.Args, arrows 
 		r.argsText = jsontext.AppendArgs(r.argsText, args, m.escaped)
 	}
 	r.optional(len(r.argsText) > argsStart, parquet.ByteArrayValue(r.argsText[argsStart:]))
+	m.addContext(r, e, b.Owners[i])
 	r.endRow()
+}
+
+// addContext adds the columns from class on.
+func (m *rowMaker) addContext(r *rowBuffer, e *event.Event, owner event.Owner) {
+	step := m.steps[owner.Step]
+	var family event.StringID
+	if e.Kind.IsRange() {
+		family = m.trace.Family(e.Name)
+	}
+	r.optional(e.Class != 0, parquet.ByteArrayValue(m.classWords[e.Class]))
+	m.addName(r, step.name)
+	m.addName(r, owner.Range)
+	m.addName(r, owner.Operator)
+	m.addName(r, owner.Module)
+	m.addName(r, family)
+	r.optional(step.index != 0, parquet.Int64Value(step.index))
+}
+
+// addName adds a column that is null for the empty string.
+func (m *rowMaker) addName(r *rowBuffer, name event.StringID) {
+	r.optional(name != 0, parquet.ByteArrayValue(m.texts[name]))
 }
 
 // launchDelay returns the time from the start of an operation's call to its own.
