@@ -11,7 +11,6 @@ package own
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/convert/internal/scan"
@@ -72,7 +71,8 @@ func Build(ctx context.Context, s *store.Store, opts Options) (*Index, error) {
 			x.Close()
 		}
 	}()
-	err := eachShard(ctx, s, func(track *store.TrackSummary) bool { return track.OnGPU }, func(ctx context.Context, shard int) error {
+	isOnGPU := func(track event.TrackID) bool { return s.Summary.Tracks[track].OnGPU }
+	err := eachShard(ctx, s, isOnGPU, func(ctx context.Context, shard int) error {
 		x.launches[shard] = spill.New(opts.Budget, launchKey)
 		return x.noteLaunches(ctx, s.Shards[shard], x.launches[shard])
 	})
@@ -105,13 +105,14 @@ func internOperatorNames(t *event.Trace) []event.StringID {
 
 // eachShard calls do, side by side, with the number of each shard that has a wanted track.
 // Shards share no process, so each call may change what belongs to the processes of its own.
-func eachShard(ctx context.Context, s *store.Store, wanted func(*store.TrackSummary) bool, do func(ctx context.Context, shard int) error) error {
+func eachShard(ctx context.Context, s *store.Store, wanted func(event.TrackID) bool, do func(ctx context.Context, shard int) error) error {
 	return parallel.Each(ctx, len(s.Shards), parallel.Workers(), func(ctx context.Context, i int) error {
-		tracks := s.Summary.Tracks[s.Shards[i].FirstTrack:s.Shards[i].EndTrack]
-		if !slices.ContainsFunc(tracks, func(track store.TrackSummary) bool { return wanted(&track) }) {
-			return nil
+		for track := s.Shards[i].FirstTrack; track < s.Shards[i].EndTrack; track++ {
+			if wanted(track) {
+				return do(ctx, i)
+			}
 		}
-		return do(ctx, i)
+		return nil
 	})
 }
 

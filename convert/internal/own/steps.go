@@ -24,11 +24,16 @@ type stepFinder struct {
 	stored *store.Store
 	trace  *event.Trace
 	found  [][]event.Step // by process, and then by start
+	// profilerFamily is zero unless the trace names a step of the profiler.
+	profilerFamily event.StringID
 }
 
 // findSteps returns the value for [event.Trace.Steps], without their work.
 func findSteps(ctx context.Context, s *store.Store, given string) ([]event.Step, error) {
 	f := &stepFinder{stored: s, trace: s.Trace, found: make([][]event.Step, len(s.Trace.Processes))}
+	if slices.ContainsFunc(s.Trace.Strings, namesProfilerStep) {
+		f.profilerFamily = s.Trace.Intern(profilerStep)
+	}
 	var err error
 	if given != "" {
 		err = f.findGiven(ctx, given)
@@ -42,16 +47,32 @@ func findSteps(ctx context.Context, s *store.Store, given string) ([]event.Step,
 	return slices.Concat(f.found...), nil
 }
 
-func hasRanges(track *store.TrackSummary) bool { return track.HasRanges }
+func (f *stepFinder) hasRangesAndNoSteps(track event.TrackID) bool {
+	return f.stored.Summary.Tracks[track].HasRanges && len(f.found[f.trace.Tracks[track].Process]) == 0
+}
+
+func namesProfilerStep(name string) bool { return strings.HasPrefix(name, profilerStep+"#") }
+
+func (f *stepFinder) isProfilerStep(name event.StringID) bool {
+	return namesProfilerStep(f.trace.Strings[name])
+}
+
+// familyOf is [event.Trace.Family], and knows that of the profiler's steps however they are numbered.
+func (f *stepFinder) familyOf(name event.StringID) event.StringID {
+	if f.isProfilerStep(name) {
+		return f.profilerFamily
+	}
+	return f.trace.Family(name)
+}
 
 // canBeStep reports whether an event is a range of the host that is no mark.
 func canBeStep(t *event.Trace, e *event.Event) bool {
 	return e.Kind == event.Range && !e.Flags.Has(event.Mark) && t.Tracks[e.Track].Group == 0
 }
 
-func (f *stepFinder) add(e *event.Event, family event.StringID) {
+func (f *stepFinder) add(e *event.Event) {
 	process := f.trace.Tracks[e.Track].Process
-	f.found[process] = append(f.found[process], event.Step{Track: e.Track, Name: e.Name, Family: family, Start: e.Start, End: e.End})
+	f.found[process] = append(f.found[process], event.Step{Track: e.Track, Name: e.Name, Family: f.familyOf(e.Name), Start: e.Start, End: e.End})
 }
 
 func (f *stepFinder) hasFound() bool {
@@ -61,7 +82,9 @@ func (f *stepFinder) hasFound() bool {
 // findGiven takes the ranges of a name or a family or, if there are none, those that match it as a pattern.
 func (f *stepFinder) findGiven(ctx context.Context, given string) error {
 	t := f.trace
-	err := f.findByName(ctx, func(name event.StringID) bool { return t.Strings[name] == given || t.Strings[t.Family(name)] == given })
+	err := f.findByName(ctx, func(name event.StringID) bool {
+		return t.Strings[name] == given || t.Strings[f.familyOf(name)] == given
+	})
 	if err != nil || f.hasFound() {
 		return err
 	}
@@ -76,12 +99,32 @@ func (f *stepFinder) findGiven(ctx context.Context, given string) error {
 	return fmt.Errorf("--step: no range or family matches %q; stats --report ranges lists them", given)
 }
 
+// findByName takes the ranges whose names pass a test.
 func (f *stepFinder) findByName(ctx context.Context, isStep func(name event.StringID) bool) error {
-	return eachShard(ctx, f.stored, hasRanges, func(ctx context.Context, shard int) error {
+	err := eachShard(ctx, f.stored, f.hasRangesAndNoSteps, func(ctx context.Context, shard int) error {
 		answers := memo.New(isStep)
 		return eachEvent(ctx, scan.OfLaunchers(f.stored, f.stored.Shards[shard]), func(it *store.Item) {
 			if canBeStep(f.trace, &it.Event) && answers.Get(it.Name) {
-				f.add(&it.Event, f.trace.Family(it.Name))
+				f.add(&it.Event)
+			}
+		})
+	})
+	if err != nil || f.profilerFamily == 0 {
+		return err
+	}
+	// Old versions of PyTorch record their steps as operators, which are no ranges.
+	lacksSteps := make([]bool, len(f.found))
+	for process, steps := range f.found {
+		lacksSteps[process] = len(steps) == 0
+	}
+	isWanted := func(track event.TrackID) bool {
+		return lacksSteps[f.trace.Tracks[track].Process] && f.stored.Summary.Tracks[track].OnGPU
+	}
+	return eachShard(ctx, f.stored, isWanted, func(ctx context.Context, shard int) error {
+		return eachEvent(ctx, scan.OfShard(f.stored, f.stored.Shards[shard]), func(it *store.Item) {
+			track := &f.trace.Tracks[it.Track]
+			if it.Kind == event.Other && track.Group == 0 && lacksSteps[track.Process] && f.isProfilerStep(it.Name) && isStep(it.Name) {
+				f.add(&it.Event)
 			}
 		})
 	})
@@ -89,46 +132,36 @@ func (f *stepFinder) findByName(ctx context.Context, isStep func(name event.Stri
 
 // findUsual takes the profiler's steps, and in a process that has none, its main loop.
 func (f *stepFinder) findUsual(ctx context.Context) error {
-	var family event.StringID
-	if slices.ContainsFunc(f.trace.Strings, isProfilerStep) {
-		family = f.trace.Intern(profilerStep)
-	}
-	return eachShard(ctx, f.stored, hasRanges, func(ctx context.Context, i int) error {
-		shard := f.stored.Shards[i]
-		loops := newLoopFinder(f.trace)
-		err := eachEvent(ctx, scan.OfLaunchers(f.stored, shard), func(it *store.Item) {
-			if canBeStep(f.trace, &it.Event) && isProfilerStep(f.trace.Strings[it.Name]) {
-				f.add(&it.Event, family)
-			}
-			loops.count(it)
-		})
-		if err != nil {
+	if f.profilerFamily != 0 {
+		if err := f.findByName(ctx, f.isProfilerStep); err != nil {
 			return err
 		}
-		return f.findLoops(ctx, shard, loops)
-	})
-}
-
-func isProfilerStep(name string) bool {
-	rest, ok := strings.CutPrefix(name, profilerStep)
-	return ok && (rest == "" || rest[0] == '#')
+	}
+	return eachShard(ctx, f.stored, f.hasRangesAndNoSteps, f.findLoops)
 }
 
 // findLoops adds the turns of the main loop of each of a shard's processes that has no steps yet.
-func (f *stepFinder) findLoops(ctx context.Context, shard *store.Shard, loops *loopFinder) error {
+func (f *stepFinder) findLoops(ctx context.Context, shard int) error {
+	pass := func(do func(*store.Item)) error {
+		return eachEvent(ctx, scan.OfLaunchers(f.stored, f.stored.Shards[shard]), do)
+	}
+	loops := newLoopFinder(f.trace)
+	if err := pass(loops.count); err != nil {
+		return err
+	}
 	most := loops.keepCandidates(func(process event.ProcessID) bool { return len(f.found[process]) == 0 })
 	if most == 0 {
 		return nil
 	}
 	if most > 1 {
-		if err := eachEvent(ctx, scan.OfLaunchers(f.stored, shard), loops.countOutermost); err != nil {
+		if err := pass(loops.countOutermost); err != nil {
 			return err
 		}
+		loops.keepOutermost()
 	}
-	loops.keepOutermost()
-	return eachEvent(ctx, scan.OfLaunchers(f.stored, shard), func(it *store.Item) {
+	return pass(func(it *store.Item) {
 		if loops.isKept(&it.Event) {
-			f.add(&it.Event, f.trace.Family(it.Name))
+			f.add(&it.Event)
 		}
 	})
 }
