@@ -28,6 +28,10 @@ type Process struct {
 	Name  StringID
 	Host  StringID
 	Rank  int
+	// RangesSpanThreads says that a range also owns the calls that the other threads make
+	// inside it, unless they lie in a range of its family. PyTorch's traces have it, since
+	// backward runs on threads of its own. A job that names another rule clears it.
+	RangesSpanThreads bool
 }
 
 // A Group gathers the tracks of one piece of hardware, as one process used it.

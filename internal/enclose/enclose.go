@@ -3,6 +3,12 @@
 // A range owns the work of every call that lies wholly inside it, on its own
 // thread, ends included. So a parent owns what its children own, and ranges that
 // cross share what lies in both.
+//
+// Two rules add calls of the process's other threads that lie wholly inside the range:
+//
+//   - With [event.Trace.AcrossThreads], those of a thread that has no open range.
+//   - With [event.Process.RangesSpanThreads], all but those that lie inside a range of the
+//     same family on their own thread.
 package enclose
 
 import (

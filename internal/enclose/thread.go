@@ -22,8 +22,9 @@ type thread[R any] struct {
 type openRange[R any] struct {
 	record R
 	nth    uint64
-	// strays gathers the work of other threads, if that counts.
-	strays *node[struct{}]
+	// strays gathers the work of other threads, if that counts. It is a node of strayTree.
+	strays    *node[struct{}]
+	strayTree *tree[struct{}]
 }
 
 type stackedRange[R any] struct {

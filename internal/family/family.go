@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/classify"
 )
 
 // A Finder takes ranges in any order. It holds an entry for each name, and for each thread
@@ -68,7 +69,7 @@ func (f *Finder) stem(t *event.Trace, name event.StringID) event.StringID {
 	if int(name) < len(f.stemOf) && f.stemOf[name] != 0 {
 		return f.stemOf[name]
 	}
-	stem, text := name, withoutSuffixes(t.Strings[name])
+	stem, text := name, classify.OperatorName(t.Strings[name])
 	if text != t.Strings[name] {
 		stem = t.Intern(text)
 	}

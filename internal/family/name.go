@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/classify"
 )
 
 // maxNumbers bounds the work for a name. Of more numbers, only the last ones may be running.
@@ -100,18 +102,10 @@ func (n number) isProfilerStep(name string) bool {
 // Candidates returns the families that a range of this name could be of, depending on the
 // other ranges. The first is the name without the suffixes of emit_nvtx.
 func Candidates(name string) []string {
-	name = withoutSuffixes(name)
+	name = classify.OperatorName(name)
 	list := []string{name}
 	for _, n := range numbersOf(nil, name) {
 		list = append(list, n.removedFrom(name))
 	}
 	return list
-}
-
-// withoutSuffixes returns a name without the suffixes of emit_nvtx.
-func withoutSuffixes(name string) string {
-	for _, suffix := range []string{", seq = ", ", op_id = ", ", sizes = ", ", input_op_ids = "} {
-		name, _, _ = strings.Cut(name, suffix)
-	}
-	return name
 }

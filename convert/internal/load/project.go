@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/convert/internal/store"
@@ -58,6 +59,9 @@ func (p *projector) run(budget *spill.Budget, check checkpoint) error {
 	if !p.derives && !p.summary.Ranges.AnyWanted() {
 		return nil
 	}
+	if slices.ContainsFunc(p.trace.Processes, func(process event.Process) bool { return process.RangesSpanThreads }) {
+		p.summary.Families.Apply(p.trace) // as far as they are known; later inputs may add to them
+	}
 	// Ranges close from the inside out. Putting them back in the order of their
 	// opening keeps a parent around a child that has the very same work.
 	projections := spill.New(budget, func(r *projection) spill.Key { return spill.Key{Hi: r.nth} })
@@ -94,7 +98,7 @@ func (p *projector) feed(sweep *enclose.Sweep[rangeRecord], check checkpoint) er
 		if it.Kind == event.Range {
 			r := rangeRecord{nth: uint64(n), name: it.Name, domain: it.Domain, thread: it.Track, times: store.Extent{Start: it.Start, End: it.End}}
 			if enclose.Encloses(&it.Event) {
-				sweep.Open(it.Track, it.Start, it.End, r)
+				sweep.OpenRange(&it.Event, r)
 			} else {
 				p.noteNamed(r, nil)
 			}

@@ -27,6 +27,8 @@ type seriesClass struct {
 	row   RowID
 	// onHost says that its events happen on a host, whatever their row is called.
 	onHost bool
+	// isAnnotation says that its events are ranges of PyTorch's profiler.
+	isAnnotation bool
 
 	// The next event's site is nearly always that of the last.
 	lastSite  site
@@ -42,6 +44,7 @@ func newClassifier(t *Timeline, rows []*Row) *classifier {
 		class.row = s.row
 		class.event = eventOfCategory(t.rec, row, s.category)
 		class.onHost = isHostEvent(c.trace, &class.event)
+		class.isAnnotation = isPyTorchAnnotation(t.rec, s.category)
 		if s.hasSlices {
 			row.Owner.hasCalls = row.Owner.hasCalls || class.event.Kind == event.API
 			row.Owner.hasWork = row.Owner.hasWork || class.event.Kind.IsOperation()
@@ -137,6 +140,9 @@ func (c *classifier) classify(p *storedPart, e *event.Event, args *event.Args) {
 	at.kind = e.Kind
 	if !class.hasLast || !at.equals(&class.lastSite) {
 		class.lastSite, class.lastTrack, class.hasLast = at, c.placer.tracks.Get(at), true
+		if class.isAnnotation || isFromPyTorch(c.trace, e, *args) {
+			c.trace.Processes[c.trace.Tracks[class.lastTrack].Process].RangesSpanThreads = true
+		}
 	}
 	e.Track = class.lastTrack
 	if p.Shape == Counter {

@@ -58,7 +58,7 @@ func (r *Ranges) open(e *event.Event) {
 	record := r.newRecord()
 	*record = openRange{Event: *e}
 	r.nestings[e.Track].add(record)
-	r.sweep.Open(e.Track, e.Start, e.End, record)
+	r.sweep.OpenRange(e, record)
 }
 
 func (r *Ranges) newRecord() *openRange {
