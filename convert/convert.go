@@ -78,6 +78,10 @@ type Job struct {
 	// AcrossThreads credits a launch on a thread with no open range to the ranges
 	// that are open on the other threads of its process.
 	AcrossThreads bool
+	// OwnThreadOnly credits a launch to the ranges of its own thread alone, unless
+	// AcrossThreads is set. With neither, the ranges of PyTorch's traces span threads:
+	// see [event.Process.RangesSpanThreads].
+	OwnThreadOnly bool
 	// Communication, if set, puts the kernels whose names it matches into that class.
 	Communication *regexp.Regexp
 	// Step says which ranges are the steps: their name or family, or else a regular expression
@@ -122,7 +126,8 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 
 	stored, err := load.All(ctx, inputsOf(job.Sources, budget), load.Options{
 		Communication: job.Communication,
-		Budget:        budget, AcrossThreads: job.AcrossThreads, RangeNames: []string{job.Align.Range, job.Select.Range}, Progress: progress.loading,
+		Budget:        budget, AcrossThreads: job.AcrossThreads, OwnThreadOnly: job.OwnThreadOnly,
+		RangeNames: []string{job.Align.Range, job.Select.Range}, Progress: progress.loading,
 	})
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func jobFlags() []cli.Flag {
 
 		text(reading, "from", "read inputs as `FORMAT`, and of a folder only that: "+strings.Join(dialect.Readers, ", ")),
 		text(reading, "group-by", "give AMD's kernels a row per `ROW`: stream (default) or queue"),
-		text(reading, "project", "give a range the launches of its `SCOPE`: thread (default), or process for those outside any range"),
+		text(reading, "project", "give a range the launches of its `SCOPE`: thread, or process for those outside any range (default: thread; in PyTorch's traces, all threads)"),
 		text(reading, "step", "take as steps the ranges of the family `NAME`, or those that match it as a pattern (default: ProfilerStep, or the main loop)"),
 		text(reading, "communication", "count the kernels whose name matches `REGEXP` as communication too"),
 		text(reading, "clock", "show a thread trace in real time, at `MHZ` or, with auto, as it recorded"),
@@ -78,11 +78,12 @@ func jobFlags() []cli.Flag {
 // newRunner reads the flags.
 func newRunner(c *cli.Context) (*runner, error) {
 	f := &flags{Context: c}
+	scope := value(f, "project", oneOf("thread", "process"))
 	r := &runner{
 		ctx: c.Context, quiet: c.Bool("quiet"),
 		job: convert.Job{
 			Select: f.selection(), Align: value(f, "align", parseAlignment),
-			Strict: c.Bool("strict"), AcrossThreads: value(f, "project", oneOf("thread", "process")) == "process",
+			Strict: c.Bool("strict"), AcrossThreads: scope == "process", OwnThreadOnly: scope == "thread",
 			Step:          value(f, "step", parseName),
 			Communication: value(f, "communication", parsePattern),
 			Memory:        value(f, "memory", parseSize), TempDir: c.String("temp-dir"),

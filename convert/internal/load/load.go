@@ -41,6 +41,8 @@ type Options struct {
 	Budget *spill.Budget
 	// AcrossThreads is that of [event.Trace].
 	AcrossThreads bool
+	// OwnThreadOnly is that of convert.Job.
+	OwnThreadOnly bool
 	// RangeNames lists the ranges that later stages will ask for.
 	RangeNames []string
 	// Communication matches the names of further kernels of that class. It may be nil.
@@ -124,7 +126,7 @@ func (l *loader) loadAll(ctx context.Context) error {
 // the whole trace, which spares translating its ids.
 func (l *loader) load(ctx context.Context, index int, straight bool) error {
 	s := &shardLoader{
-		input: l.inputs[index], inputCount: len(l.inputs), budget: l.Budget, communication: l.Communication,
+		input: l.inputs[index], inputCount: len(l.inputs), budget: l.Budget, hasRule: l.AcrossThreads || l.OwnThreadOnly, communication: l.Communication,
 		trace: l.store.Trace, summary: l.store.Summary, shard: l.store.Shards[index],
 	}
 	if !straight {

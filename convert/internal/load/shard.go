@@ -16,6 +16,8 @@ type shardLoader struct {
 	budget        *spill.Budget
 	communication *regexp.Regexp
 	progress      func(done float64) error
+	// hasRule says that the job names the rule by which ranges own launches.
+	hasRule bool
 
 	// These receive the results.
 	trace   *event.Trace
@@ -51,6 +53,11 @@ func (s *shardLoader) run() error {
 	defer in.close()
 	if err := in.read(s.input); err != nil {
 		return err
+	}
+	if s.hasRule {
+		for i := range s.trace.Processes {
+			s.trace.Processes[i].RangesSpanThreads = false
+		}
 	}
 	if err := in.closeUnclosed(); err != nil {
 		return err
