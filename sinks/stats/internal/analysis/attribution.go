@@ -71,7 +71,7 @@ func newAttribution(t *event.Trace, sites *Sites, class event.Class, rule select
 func (a *attribution) add(b *event.Batch) {
 	for i := range b.Events {
 		e := &b.Events[i]
-		if e.Class == a.class && !e.Flags.Has(event.Unclosed|event.Mark|event.Instant|event.Unprojected) && e.Kind != event.GPURange {
+		if e.Class == a.class && canOwnCalls(e) {
 			owner := sliceOwner{label: a.labels.of(e, b.Args(i)), isSelected: isSelected(e)}
 			a.openSlice(b, i, owner)
 		}
@@ -82,6 +82,11 @@ func (a *attribution) add(b *event.Batch) {
 			a.creditCall(b, i)
 		}
 	}
+}
+
+// canOwnCalls reports whether an event is a slice that begins and ends on one host thread.
+func canOwnCalls(e *event.Event) bool {
+	return e.Kind != event.GPURange && !e.Flags.Has(event.Unclosed|event.Mark|event.Instant|event.Unprojected)
 }
 
 // openSlice opens a slice with the times of a batch's i-th event.

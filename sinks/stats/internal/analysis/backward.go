@@ -43,19 +43,25 @@ func (a *attribution) followBackwardArrows(b *event.Batch, i int) {
 	e := &b.Events[i]
 	arrows := b.Arrows(i)
 	for j := range arrows {
-		if arrow := &arrows[j]; arrow.Type == event.BackwardArrow && !arrow.Out {
+		if arrow := &arrows[j]; isBackwardArrow(arrow) && !arrow.Out {
 			stack := a.ties.take(arrow.ID)
-			if !e.Flags.Has(event.Unclosed) {
+			if canOwnCalls(e) {
 				a.openBackward(b, i, stack)
 			}
 		}
 	}
 	for j := range arrows {
 		// An arrow to an earlier event would never be taken.
-		if arrow := &arrows[j]; arrow.Type == event.BackwardArrow && arrow.Out && arrow.Start >= e.Start {
+		if arrow := &arrows[j]; isBackwardArrow(arrow) && arrow.Out && arrow.Start >= e.Start {
 			a.ties.put(arrow.ID, a.ties.stackAround(e, a.open[e.Track]))
 		}
 	}
+}
+
+// isBackwardArrow reports whether an operator's arrow ties a forward operator to its backward
+// one. Perfetto's format has no category for a flow, so there it is any between two operators.
+func isBackwardArrow(a *event.Arrow) bool {
+	return a.Type == event.BackwardArrow || a.Type == event.PlainArrow && a.Category == 0 && a.Class == event.Operator
 }
 
 // openBackward opens a slice for each module of a stack, the outermost first.
