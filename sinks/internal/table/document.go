@@ -12,9 +12,10 @@ import (
 type Document struct {
 	// Fields are facts about the whole, for programs. JSON has them before the tables.
 	Fields []Field
-	// Summary is a line above the tables, for people.
-	Summary string
-	Tables  []*Table
+	// Summary is text above the tables, and Footer a line below them. Both are for people.
+	// Each line of Summary is a statement of its own.
+	Summary, Footer string
+	Tables          []*Table
 	// InCycles says that times count cycles, and not nanoseconds.
 	InCycles bool
 	// Width is that of the screen. IsTerminal says that the output really is one.

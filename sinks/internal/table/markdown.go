@@ -3,8 +3,8 @@ package table
 import "strings"
 
 func printMarkdown(w textWriter, d *Document) {
-	if d.Summary != "" {
-		w.put(escapeMarkdown(d.Summary), "\n\n")
+	for line := range strings.Lines(d.Summary) {
+		w.put(escapeMarkdown(strings.TrimSuffix(line, "\n")), "\n\n")
 	}
 	for n, t := range d.Tables {
 		if n > 0 {
@@ -27,6 +27,9 @@ func printMarkdown(w textWriter, d *Document) {
 			}
 			w.put("|\n")
 		}
+	}
+	if d.Footer != "" {
+		w.put("\n", escapeMarkdown(d.Footer), "\n")
 	}
 }
 

@@ -33,6 +33,9 @@ func printScreen(w textWriter, d *Document) {
 		columns := layOut(t, d.InCycles)
 		columns = dropOptional(columns, d.Width)
 		narrowNames(columns, d.Width)
+		for _, c := range columns {
+			c.shortenCells()
+		}
 		for line := range t.Shown + 1 {
 			var text strings.Builder
 			for _, c := range columns {
@@ -41,7 +44,14 @@ func printScreen(w textWriter, d *Document) {
 			w.put(strings.TrimRight(text.String(), " "), "\n")
 		}
 	}
+	if d.Footer != "" {
+		w.put("\n", d.Footer, "\n")
+	}
 }
+
+// ScreenOverhead is the number of lines that a table takes on the screen beside its rows: a
+// blank one, its heading and its columns' titles.
+const ScreenOverhead = 3
 
 // A screenColumn is a column as text.
 type screenColumn struct {
@@ -134,10 +144,18 @@ func narrowNames(columns []*screenColumn, screenWidth int) {
 	}
 }
 
+// shortenCells fits the text of a column into its width.
+func (c *screenColumn) shortenCells() {
+	if c.Unit == Name {
+		c.lines[0] = runewidth.Truncate(c.lines[0], c.width, ellipsis)
+		copy(c.lines[1:], c.Shorten(c.lines[1:], c.width))
+	}
+}
+
 // padded returns a line of the column at the column's width.
 func (c *screenColumn) padded(line int) string {
 	if c.Unit.isText() {
-		return runewidth.FillRight(shorten(c.lines[line], c.width), c.width)
+		return runewidth.FillRight(c.lines[line], c.width)
 	}
 	return runewidth.FillLeft(c.lines[line], c.width)
 }

@@ -4,11 +4,48 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 )
 
-var namespaces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\w+::)+`) })
+const ellipsis = "…"
+
+var (
+	namespaces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\w+::)+`) })
+	nonDigits  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\D+`) })
+)
+
+// Shorten fits each of the column's names into a width. Names that differ still differ afterwards.
+func (c Column) Shorten(names []string, width int) []string {
+	fit := shorten
+	if c.KeepsNumbers {
+		fit = shortenAroundNumbers
+	}
+	return shortenDistinctly(names, width, fit)
+}
+
+// shortenAroundNumbers fits a name into a width by cutting the text between its numbers, the
+// longest first. A name with too many numbers for that is shortened as any other.
+func shortenAroundNumbers(name string, width int) string {
+	// Each stretch keeps its last character, which is often the bracket or sign before a number.
+	const leastStretch = 2
+	short := name
+	for limit := width; limit >= leastStretch && runewidth.StringWidth(short) > width; limit-- {
+		short = nonDigits().ReplaceAllStringFunc(name, func(stretch string) string {
+			if runewidth.StringWidth(stretch) <= limit {
+				return stretch
+			}
+			_, size := utf8.DecodeLastRuneInString(stretch)
+			last := stretch[len(stretch)-size:]
+			return runewidth.Truncate(stretch, limit-runewidth.StringWidth(last), ellipsis) + last
+		})
+	}
+	if runewidth.StringWidth(short) > width {
+		return shorten(name, width)
+	}
+	return short
+}
 
 // shorten fits a name into a width. Of a C++ name it gives up the return type, the
 // parameters, the namespaces and then ever more of the template arguments.
@@ -36,9 +73,9 @@ func shorten(name string, width int) string {
 	// A path differs from others at its end.
 	excess := runewidth.StringWidth(name) - width
 	if excess > 0 && strings.Count(name, "/") > 1 {
-		return runewidth.TruncateLeft(name, excess+1, "…")
+		return runewidth.TruncateLeft(name, excess+1, ellipsis)
 	}
-	return runewidth.Truncate(name, width, "…")
+	return runewidth.Truncate(name, width, ellipsis)
 }
 
 // collapse replaces what is within brackets at a depth by an ellipsis.
@@ -55,7 +92,7 @@ func collapse(name string, opening, closing rune, depth int) string {
 		if r == opening {
 			level++
 			if level == depth {
-				b.WriteRune('…')
+				b.WriteString(ellipsis)
 			}
 		}
 	}

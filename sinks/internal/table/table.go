@@ -13,6 +13,9 @@ type Column struct {
 	Optional bool
 	// DataOnly columns are in CSV and JSON, but not on the screen or in Markdown.
 	DataOnly bool
+	// KeepsNumbers says that a name which is shortened gives up its words before its numbers.
+	// A range's numbers say which layer or which size of batch it is.
+	KeepsNumbers bool
 }
 
 // A Table is the rows and columns of one report.
