@@ -18,6 +18,7 @@ type result struct {
 	events                     int
 	ours, release, large, peer cost
 	floor                      time.Duration
+	timeline                   cost  // of the conversion to .pftrace, for a task that is judged against it
 	size                       int64 // of our output
 }
 
@@ -61,6 +62,10 @@ func (b *bench) compare(r *result, s suite, t task) {
 	input := b.input(s, r.events)
 	ours := b.trialOf(b.program, input, t, "output")
 	release, large, peer := &trial{}, &trial{}, &trial{output: filepath.Join(b.dir, "peer.out")}
+	timeline := &trial{}
+	if t.againstTimeline {
+		timeline = b.trialOf(b.program, input, task{output: ".pftrace"}, "timeline")
+	}
 	if b.release != noRelease && !s.isNew {
 		release = b.trialOf(b.release, input, t, "release")
 	}
@@ -71,15 +76,17 @@ func (b *bench) compare(r *result, s suite, t task) {
 		peer.command = b.commandOf(t.peer, input, peer.output, r.events)
 	}
 	for range b.runs {
-		for _, next := range []*trial{ours, release, peer, large} {
+		for _, next := range []*trial{ours, timeline, release, peer, large} {
 			if next.needsRun() {
 				next.run()
 			}
 		}
+		timeline.removeOutput()
 		release.removeOutput()
 		large.removeOutput()
 	}
 	r.ours, r.release, r.large = ours.cost(), release.cost(), large.cost()
+	r.timeline = timeline.cost()
 	r.peer = cmp.Or(r.peer, peer.cost())
 	eachFile(ours.output, func(_ string, size int64) { r.size += size })
 	if peer.command != nil && t.peer.verify != nil {

@@ -28,7 +28,12 @@ type suite struct {
 type task struct {
 	output string
 	peer   *peer
+	// againstTimeline says that the input's conversion to .pftrace is timed in turns with it.
+	againstTimeline bool
 }
+
+// allReports is stats with every report, which is what a format for programs holds.
+var allReports = task{output: "stats --format json", againstTimeline: true}
 
 func training(events int) synth.Run { return synth.Training{Events: events, Layers: 48}.Run() }
 
@@ -43,7 +48,7 @@ func as(format string, run func(events int) synth.Run) func(*bench, string, int)
 
 var nvprofSuite = suite{name: "nvprof", write: as("nvprof", training), tasks: []task{
 	{output: ".pftrace", peer: nvprofTrace}, {output: ".json", peer: nvprofTrace}, {output: ".pftrace.gz"}, {output: ".json.gz"}, {output: ".parquet"}, {output: ".pprof"}, {output: ".rcv"},
-	{output: "stats"}, {output: ".pftrace --start 50% --end 51%", peer: ownPerfetto},
+	{output: "stats"}, allReports, {output: ".pftrace --start 50% --end 51%", peer: ownPerfetto},
 }}
 
 var rawSuite = suite{name: "raw ATT", write: generated("att-raw"), tasks: []task{{output: ".pftrace", peer: ownDecoded}}, isNew: true}
@@ -55,17 +60,18 @@ var suites = []suite{
 	nvprofSuite,
 	{name: "nvprof, no ranges", write: as("nvprof", noRanges), tasks: []task{{output: "stats", peer: nvprofSummary}}},
 	{name: "nvprof, small", write: as("nvprof", training), tasks: []task{{output: ".pftrace", peer: nvprofOpening}}, events: 500},
-	{name: "Nsight Systems", write: as("nsys", training), tasks: []task{{output: ".pftrace", peer: nsysTrace}, {output: ".json", peer: nsysTrace}}},
+	{name: "Nsight Systems", write: as("nsys", training), tasks: []task{{output: ".pftrace", peer: nsysTrace}, {output: ".json", peer: nsysTrace}, allReports}},
 	{name: "rocprofv3 JSON", write: as("rocprof-json", training), tasks: []task{{output: ".pftrace", peer: pythonLoad}, {output: ".json", peer: pythonLoad}}},
 	{name: "rocpd", write: as("rocpd", training), tasks: []task{{output: ".pftrace", peer: ownPerfetto}, {output: ".json"}}},
 	{name: "rocprofv3 CSV", write: as("rocprof-csv", training), tasks: []task{{output: ".pftrace"}}},
-	{name: "PyTorch", write: pyTorch(1), tasks: []task{{output: ".pftrace", peer: pythonLoad}, {output: "stats", peer: pythonLoad}}},
-	{name: "PyTorch, 8 ranks", write: pyTorch(8), tasks: timelineAndStats},
+	{name: "PyTorch", write: pyTorch(1), tasks: []task{{output: ".pftrace", peer: pythonLoad}, {output: "stats", peer: pythonLoad}, allReports}},
+	{name: "PyTorch, 8 ranks", write: pyTorch(8), tasks: append([]task{allReports}, timelineAndStats...)},
+	{name: "PyTorch, 256 ranks", write: pyTorch(256), tasks: []task{allReports}},
 	{name: "Chrome JSON", write: ownOutput(nvprofSuite, "chrome"), tasks: []task{{output: ".pftrace", peer: pythonLoad}}},
 	{name: "Perfetto", write: ownOutput(nvprofSuite, "perfetto"), tasks: []task{{output: ".pftrace"}, {output: ".json"}}},
 	{name: "ATT", write: threadTrace, tasks: []task{{output: ".pftrace", peer: ownPerfetto}, {output: ".rcv"}, {output: "stats"}}},
 	rawSuite,
-	{name: "256 ranks", write: ranks, tasks: []task{{output: ".pftrace"}}},
+	{name: "256 ranks", write: ranks, tasks: []task{{output: ".pftrace"}, allReports}},
 	{name: "nested ranges", write: as("nvprof", synth.Nested), tasks: timelineAndStats},
 	{name: "overlapping kernels", write: as("nvprof", synth.Overlapping), tasks: timelineAndStats},
 	{name: "distinct names", write: as("nvprof", synth.DistinctNames), tasks: timelineAndStats},

@@ -26,6 +26,12 @@ var columns = []column{
 	{title: "Release: time, peak", cell: func(r *result) string { return r.release.String() }},
 	{title: "Release: CPU seconds", cell: func(r *result) string { return r.release.cpuSeconds() }},
 	{title: "Times as fast as the release", cell: func(r *result) string { return ratio(r.release.wall, r.ours.wall, 2) }},
+	{title: "Times as long as `.pftrace`", cell: func(r *result) string {
+		if r.timeline.wall == 0 {
+			return ""
+		}
+		return ratio(r.ours.wall, r.timeline.wall, 2)
+	}},
 	{title: "Events/s", cell: func(r *result) string { return fmt.Sprintf("%.2f M", float64(r.events)/r.ours.wall.Seconds()/1e6) }},
 	{title: "Size", cell: func(r *result) string { return human.Bytes(r.size) }},
 	{title: "Over the floor", cell: func(r *result) string { return ratio(r.ours.wall, r.floor, 1) }},
