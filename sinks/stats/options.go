@@ -58,6 +58,11 @@ func checkChoice(noun, value string, choices []string) error {
 // isOverview reports whether the options ask for the default screen.
 func (o *Options) isOverview() bool { return len(o.Reports) == 0 && o.Format == table.Screen }
 
+// hasVerdict reports whether the output opens with the verdict: it is for people, who have named no report.
+func (o *Options) hasVerdict() bool {
+	return len(o.Reports) == 0 && (o.Format == table.Screen || o.Format == table.Markdown)
+}
+
 // wants reports whether the options ask for a report.
 func (o *Options) wants(r *report) bool {
 	switch {

@@ -9,7 +9,8 @@ import (
 var classesReport = &report{
 	name:         "classes",
 	title:        "Kernels by class",
-	overviewRows: 4,
+	overviewRows: 6,
+	overviewRole: backsVerdict,
 	// The report of kernels already puts this time into the total and before the gate.
 	comparison: &comparison{rowFormat: durationRows},
 	prepare: func(p *analysis.Pass) tableMaker {

@@ -49,14 +49,18 @@ var (
 		prepare:      durationsOf(analysis.OSCalls),
 	}
 	directivesReport = &report{
-		name:    "directives",
-		title:   "OpenACC and OpenMP",
-		prepare: durationsOf(analysis.Directives, domainAs(table.Column{Key: "library", Title: "Library", Unit: table.Name})),
+		name:         "directives",
+		title:        "OpenACC and OpenMP",
+		overviewRows: 5,
+		overviewRole: withoutGPUWork,
+		prepare:      durationsOf(analysis.Directives, domainAs(table.Column{Key: "library", Title: "Library", Unit: table.Name})),
 	}
 	otherReport = &report{
-		name:    "other",
-		title:   "Other slices",
-		prepare: durationsOf(analysis.OtherSlices, domainAs(table.Column{Key: "category", Title: "Category", Unit: table.Name})),
+		name:         "other",
+		title:        "Other slices",
+		overviewRows: 12,
+		overviewRole: withoutGPUWork,
+		prepare:      durationsOf(analysis.OtherSlices, domainAs(table.Column{Key: "category", Title: "Category", Unit: table.Name})),
 	}
 )
 

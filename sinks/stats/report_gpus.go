@@ -21,7 +21,10 @@ var gpusReport = &report{
 	},
 }
 
-var deviceNameColumn = table.Column{Key: "name", Title: "Device", Unit: table.Name}
+var (
+	deviceNameColumn = table.Column{Key: "name", Title: "Device", Unit: table.Name}
+	idleColumn       = table.Column{Key: "idle_ns", Title: "Idle", Unit: table.Time}
+)
 
 func deviceName(t *event.Trace, site analysis.Site) string {
 	if site.Group == 0 {
@@ -45,8 +48,7 @@ func gpusTable(t *event.Trace, gpus *analysis.GPUs, ranked bool) *table.Table {
 	b.AddInt(table.Column{Key: "busy_ns", Title: "Busy", Unit: table.Time}, busy)
 	b.Add(table.Column{Key: "busy_percent", Title: "Share", Unit: table.Share},
 		func(u *analysis.Usage) table.Value { return table.Ratio(busy(u), u.Span()) })
-	b.AddInt(table.Column{Key: "idle_ns", Title: "Idle", Unit: table.Time},
-		func(u *analysis.Usage) int64 { return u.Span() - busy(u) })
+	b.AddInt(idleColumn, func(u *analysis.Usage) int64 { return u.Span() - busy(u) })
 	b.AddInt(table.Column{Key: "compute_ns", Title: "Compute", Unit: table.Time, Optional: true},
 		func(u *analysis.Usage) int64 { return u.Busy[analysis.Computing] })
 	for _, columns := range hiddenActivities {

@@ -7,8 +7,9 @@ import (
 
 // operatorsReport has a framework's operators, with the GPU work that they launched.
 var operatorsReport = &report{
-	name:  "operators",
-	title: "Operators",
+	name:         "operators",
+	title:        "Operators",
+	overviewRows: 6,
 	prepare: func(p *analysis.Pass) tableMaker {
 		operators := analysis.Use(p, analysis.NewOperators)
 		return func(bool) *table.Table {

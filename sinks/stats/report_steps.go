@@ -11,8 +11,10 @@ import (
 
 // stepsReport says what each GPU did during each step.
 var stepsReport = &report{
-	name:  "steps",
-	title: "Steps",
+	name:         "steps",
+	title:        "Steps",
+	overviewRows: 6,
+	overviewRole: backsVerdict,
 	prepare: func(p *analysis.Pass) tableMaker {
 		steps := analysis.Use(p, analysis.NewSteps)
 		return func(ranked bool) *table.Table { return stepsTable(p.Trace, steps.Rows(), ranked) }
@@ -29,7 +31,7 @@ func stepsTable(t *event.Trace, rows []*analysis.StepRow, ranked bool) *table.Ta
 	repeatsNames := slices.ContainsFunc(rows, func(r *analysis.StepRow) bool { return r.Nth > 1 })
 
 	b := table.NewBuilder(rows)
-	b.AddString(table.Column{Key: "name", Title: "Step", Unit: table.Name},
+	b.AddString(table.Column{Key: "name", Title: "Step", Unit: table.Name, KeepsNumbers: true},
 		func(r *analysis.StepRow) string { return t.Strings[r.Step.Name] })
 	b.AddInt(table.Column{Key: "host_ns", Title: "On host", Unit: table.Time, Optional: true}, (*analysis.StepRow).HostTime)
 	b.AddInt(table.Column{Key: "wall_ns", Title: "On GPU", Unit: table.Time}, (*analysis.StepRow).Wall)

@@ -35,6 +35,7 @@ type report struct {
 	name, title string
 	// overviewRows is the number of its rows on the default screen. With 0 it is not there.
 	overviewRows int
+	overviewRole overviewRole
 	// shownWith is a report that brings this one along when it is asked for on the screen.
 	shownWith *report
 	// comparison says how diff reads the table. It is nil if diff does not.
@@ -43,6 +44,15 @@ type report struct {
 	// What it returns is called when the pass has finished.
 	prepare func(*analysis.Pass) tableMaker
 }
+
+// An overviewRole says when the default screen shows a report that has rows.
+type overviewRole int
+
+const (
+	whereThereIsRoom overviewRole = iota
+	backsVerdict                  // only if the verdict quotes it
+	withoutGPUWork                // only if there is no GPU work, or nothing else to show
+)
 
 // A tableMaker makes a report's table. If ranked, the rows will be cut short, so the
 // largest must come first.

@@ -4,11 +4,14 @@ package stats
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
 // The JSON states its format and version. The version rises only if a column changes
@@ -49,6 +52,8 @@ type encoder struct {
 	reporter
 	options Options
 	w       io.Writer
+	// findings is nil unless the output opens with the verdict.
+	findings *verdictCollectors
 }
 
 func newEncoder(w io.Writer, opts Options) *encoder {
@@ -61,6 +66,16 @@ func newEncoder(w io.Writer, opts Options) *encoder {
 	return e
 }
 
+func (e *encoder) Begin(t *event.Trace) error {
+	if err := e.reporter.Begin(t); err != nil {
+		return err
+	}
+	if e.options.hasVerdict() {
+		e.findings = prepareVerdict(e.pass)
+	}
+	return nil
+}
+
 func (e *encoder) End() error {
 	e.pass.Finish()
 	doc := e.options.newDocument()
@@ -71,14 +86,35 @@ func (e *encoder) End() error {
 		{Key: "by", Unit: table.Text, Value: table.String(e.options.By)},
 		{Key: "top", Unit: table.Count, Value: table.Int(int64(max(e.options.Top, 0)))},
 	}
+	var v *verdict.Verdict
+	if e.findings != nil && e.findings.hasTimedSlices() {
+		v = e.findings.verdict()
+		doc.Summary = strings.Join(v.Lines(), "\n")
+	}
+	if e.options.isOverview() {
+		e.addOverview(doc, v)
+	} else {
+		e.addReports(doc)
+	}
+	if len(doc.Tables) == 0 && e.findings != nil {
+		doc.Summary = nothingToShow(e.findings.coverage.Slices)
+	}
+	return doc.Print(e.w, e.options.Format)
+}
+
+func (e *encoder) addReports(doc *table.Document) {
 	for _, r := range e.reports {
 		t := e.table(r, e.options.topOf(r))
 		if t.Rows > 0 || e.options.printsEmpty(r) {
 			doc.Tables = append(doc.Tables, t)
 		}
 	}
-	if len(doc.Tables) == 0 {
-		doc.Summary = "There is nothing to report."
+}
+
+// nothingToShow returns what people are told when no report has rows.
+func nothingToShow(slices int64) string {
+	if slices == 0 {
+		return "There is nothing to report."
 	}
-	return doc.Print(e.w, e.options.Format)
+	return fmt.Sprintf("Found %s, of kinds that only a timeline shows, such as projected ranges.", human.Plural(slices, "slice"))
 }

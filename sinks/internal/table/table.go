@@ -2,7 +2,10 @@
 // programs, and reads saved ones back. It knows nothing of traces.
 package table
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A Column describes one column of a table.
 type Column struct {
@@ -48,6 +51,20 @@ func (t *Table) Get(row int, c Column) Value {
 func (t *Table) Limit(top int) {
 	if top > 0 {
 		t.Shown = min(t.Rows, top)
+	}
+}
+
+// SortBy puts the rows with the largest numbers in a column first. Equal ones keep their order.
+func (t *Table) SortBy(c Column) {
+	order := make([]int, t.Rows)
+	numbers := make([]float64, t.Rows)
+	for row := range order {
+		order[row] = row
+		numbers[row] = t.Get(row, c).Float()
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(numbers[b], numbers[a]) })
+	for i, cell := range t.cells {
+		t.cells[i] = func(row int) Value { return cell(order[row]) }
 	}
 }
 

@@ -1,0 +1,109 @@
+// Package verdict is the answer that statistics open with: the findings as figures, and apart
+// from them their wording. It reads no events.
+package verdict
+
+// A Verdict is what a trace says about where its time went. Times are in nanoseconds.
+type Verdict struct {
+	// Steps has an entry for each family of steps, the one that takes the most time first.
+	Steps []Steps
+	Work  Work
+	// Ranks is nil unless the trace has collectives.
+	Ranks   *Ranks
+	Capture Capture
+}
+
+// Steps describes the steps of one family.
+type Steps struct {
+	Family string
+	// IsWholeTrace says that no steps were found, so that the whole trace stands for one.
+	IsWholeTrace bool
+	// Count is the number of steps that own GPU work, in the process that has the most.
+	Count int
+	// GPUs is the number of GPUs that they use, counted once for each process.
+	GPUs int
+	// Median, Longest and Shortest are by the length of a step on the GPUs. Of two steps in the
+	// middle, the median is the shorter.
+	Median, Longest, Shortest Step
+	// IsPartlySelected says that the figures include work that the selection leaves out.
+	IsPartlySelected bool
+}
+
+// A Step is one step, with the mean of its parts over the GPUs that it uses.
+type Step struct {
+	Name string
+	// Nth counts the steps of this name, from 1.
+	Nth int
+	Parts
+}
+
+// Parts divides the time of a step on a GPU. The parts add up to its length.
+type Parts struct {
+	// Communication and Copy are the time that computing does not hide.
+	Compute, Communication, Copy int64
+	// Host is idle time until the call that launches the next operation has returned.
+	Host int64
+	// Queued is the rest of the idle time: that call has returned, or is unknown.
+	Queued int64
+}
+
+// Wall returns the length of the step.
+func (p Parts) Wall() int64 { return p.Compute + p.Communication + p.Copy + p.Host + p.Queued }
+
+// Work says what the GPUs' time went to.
+type Work struct {
+	// Total is the summed time of all GPU operations, and ByOperators the part that operators launched.
+	Total, ByOperators int64
+	// HasOperators says that the trace records operators.
+	HasOperators bool
+	Grouping     Grouping
+	// Largest has the largest consumers of time, the largest first.
+	Largest []Consumer
+}
+
+// A Grouping says what the consumers of GPU time are. Collectives, copies and fills, and graphs
+// that were traced as wholes are each one consumer where the grouping does not cover them.
+type Grouping int
+
+// The groupings.
+const (
+	ByOperator Grouping = iota
+	ByClass
+	ByKernel
+)
+
+// A Consumer is an operator, a class or a kernel, with its GPU time.
+type Consumer struct {
+	Name string
+	Time int64
+	// Report names the report that has its figures.
+	Report string
+}
+
+// Ranks says how the ranks met in their collectives.
+type Ranks struct {
+	// Count is the number of ranks, or GPUs of one process, that ran collectives.
+	Count int
+	// Matched and Unmatched count their communication kernels.
+	Matched, Unmatched int64
+	// Straggler is nil unless one rank stands out.
+	Straggler *Straggler
+}
+
+// A Straggler is the rank that the others wait for.
+type Straggler struct {
+	Name string
+	// CameLast is the number of its Collectives to which it came last.
+	CameLast, Collectives int64
+	// Waited is the time that the others spent waiting for it, summed over them.
+	Waited int64
+}
+
+// Capture says how much of the job the trace holds.
+type Capture struct {
+	// Operations counts the GPU operations, and Unlaunched those whose launch is not in the trace.
+	Operations, Unlaunched int64
+	// UnlaunchedTime is the summed time of the latter.
+	UnlaunchedTime int64
+	// Ranks is the number of ranks in the trace, and JobRanks that in the job, or 0 if it is unknown.
+	Ranks, JobRanks int
+}

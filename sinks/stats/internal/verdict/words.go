@@ -1,0 +1,193 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/human"
+	"github.com/traceconvert/trace-convert/sinks/internal/table"
+)
+
+const (
+	// mostFamilies is the number of families of steps that get a line each.
+	mostFamilies = 2
+	// fewSteps is the number of steps from which a median says what is usual.
+	fewSteps = 3
+	// notablePercent is the least share of a step or of the GPU time that is worth words.
+	notablePercent = 5
+	// nameWidth is the room for a name within a line.
+	nameWidth = 36
+)
+
+// Lines returns the verdict in at most five lines: the steps of up to two families, the work, the
+// ranks, and what the capture lacks.
+func (v *Verdict) Lines() []string {
+	if v.Capture.Operations == 0 {
+		return []string{"There is no GPU work to sum up."}
+	}
+	var lines []string
+	for _, steps := range v.Steps[:min(len(v.Steps), mostFamilies)] {
+		lines = append(lines, v.stepsLine(steps))
+	}
+	lines = append(lines, v.Work.line(), v.Ranks.line(), v.limitsLine())
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+func (v *Verdict) stepsLine(s Steps) string {
+	wall := s.Median.Wall()
+	if wall == 0 {
+		return ""
+	}
+	where, subject := "", "The GPU"
+	if s.GPUs > 1 {
+		where, subject = " on "+human.Plural(int64(s.GPUs), "GPU"), "The average GPU"
+	}
+	if s.IsWholeTrace {
+		return fmt.Sprintf("No steps found in %s%s. %s %s.", duration(wall), where, subject, v.partsClause(s.Median.Parts, "that time"))
+	}
+	opening := fmt.Sprintf("%s of %s%s", human.Plural(int64(s.Count), "step"), duration(wall), where)
+	whole := "a step"
+	if s.Count == 1 {
+		whole = "it"
+	}
+	if isUneven := s.Longest.Wall()/2 >= s.Shortest.Wall(); isUneven {
+		opening = fmt.Sprintf("%s of %s to %s%s", human.Plural(int64(s.Count), "step"), duration(s.Shortest.Wall()), duration(s.Longest.Wall()), where)
+		whole = "the median step (" + duration(wall) + ")"
+	}
+	if len(v.Steps) > 1 {
+		opening = shortened(table.Column{KeepsNumbers: true}, v.familyNames())[slices.Index(v.Steps, s)] + ": " + opening
+	}
+	return fmt.Sprintf("%s. %s %s.", opening, subject, v.partsClause(s.Median.Parts, whole))
+}
+
+func (v *Verdict) familyNames() (names []string) {
+	for _, s := range v.Steps {
+		names = append(names, s.Family)
+	}
+	return names
+}
+
+// partsClause says how long the GPU computes, and then its two largest other parts if they are notable.
+func (v *Verdict) partsClause(p Parts, whole string) string {
+	type part struct {
+		verb string
+		time int64
+	}
+	idleVerb := "idles with work queued"
+	if v.Capture.Unlaunched > 0 {
+		idleVerb = "idles" // without a launch, nothing says that the work was queued
+	}
+	others := []part{
+		{verb: "waits for the host", time: p.Host},
+		{verb: "only communicates", time: p.Communication},
+		{verb: "only copies", time: p.Copy},
+		{verb: idleVerb, time: p.Queued},
+	}
+	slices.SortStableFunc(others, func(a, b part) int { return cmp.Compare(b.time, a.time) })
+	clauses := []string{fmt.Sprintf("computes for %s of %s", percent(p.Compute, p.Wall()), whole)}
+	for _, other := range others[:2] {
+		if isNotable(other.time, p.Wall()) {
+			clauses = append(clauses, other.verb+" for "+percent(other.time, p.Wall()))
+		}
+	}
+	return joinClauses(clauses)
+}
+
+func (w *Work) line() string {
+	if w.Total == 0 || len(w.Largest) == 0 {
+		return ""
+	}
+	var names []string
+	for _, c := range w.Largest {
+		names = append(names, c.Name)
+	}
+	names = shortened(table.Column{}, names)
+	for i, c := range w.Largest {
+		names[i] += " " + percent(c.Time, w.Total)
+	}
+	opening := "Most GPU time"
+	if w.Grouping == ByClass {
+		opening += ", by class"
+	}
+	line := opening + ": " + strings.Join(names, ", ") + "."
+	if w.HasOperators && isNotable(w.Total-w.ByOperators, w.Total) {
+		line += fmt.Sprintf(" Operators launched %s of it all.", percent(w.ByOperators, w.Total))
+	}
+	return line
+}
+
+func (r *Ranks) line() string {
+	switch {
+	case r == nil || r.Count < 2:
+		return ""
+	case r.Straggler != nil:
+		s := r.Straggler
+		return fmt.Sprintf("The others wait for %s: it came last to %s of %s, which cost them %s in all.",
+			human.Printable(s.Name), human.Count(s.CameLast), human.Plural(s.Collectives, "collective"), duration(s.Waited))
+	case r.Unmatched >= r.Matched:
+		return fmt.Sprintf("Only %s of %s could be matched across ranks: too few to tell who waits for whom.",
+			human.Count(r.Matched), human.Plural(r.Matched+r.Unmatched, "communication kernel"))
+	}
+	return "No rank stands out as the one that the others wait for."
+}
+
+// limitsLine says in which ways the capture is too short or too partial.
+func (v *Verdict) limitsLine() string {
+	var sentences []string
+	c := v.Capture
+	if len(v.Steps) > 0 && !v.Steps[0].IsWholeTrace && v.Steps[0].Count < fewSteps {
+		sentences = append(sentences, "Too few steps to tell what is usual.")
+	}
+	if slices.ContainsFunc(v.Steps, func(s Steps) bool { return s.IsPartlySelected }) {
+		sentences = append(sentences, "Steps include the work that is not selected.")
+	}
+	if len(v.Steps) > mostFamilies {
+		sentences = append(sentences, fmt.Sprintf("There are %s families of steps.", human.Count(int64(len(v.Steps)))))
+	}
+	switch {
+	case c.Unlaunched == c.Operations:
+		sentences = append(sentences, "No launches are recorded, so idle time has no known cause.")
+	case isNotable(c.UnlaunchedTime, v.Work.Total):
+		sentences = append(sentences, fmt.Sprintf("%s of the GPU time has no launch in the capture.", percent(c.UnlaunchedTime, v.Work.Total)))
+	}
+	if c.Ranks < c.JobRanks {
+		sentences = append(sentences, fmt.Sprintf("The trace has only %s of the job's %s ranks.", human.Count(int64(c.Ranks)), human.Count(int64(c.JobRanks))))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func shortened(c table.Column, names []string) []string {
+	printable := make([]string, len(names))
+	for i, name := range names {
+		printable[i] = human.Printable(name)
+	}
+	return c.Shorten(printable, nameWidth)
+}
+
+func joinClauses(clauses []string) string {
+	last := len(clauses) - 1
+	if last == 0 {
+		return clauses[0]
+	}
+	return strings.Join(clauses[:last], ", ") + ", and " + clauses[last]
+}
+
+func isNotable(part, whole int64) bool {
+	return part > 0 && 100*float64(part) >= notablePercent*float64(whole)
+}
+
+// percent rounds a share to a whole number, but never to none or all if it is not.
+func percent(part, whole int64) string {
+	share := 100 * float64(part) / float64(whole)
+	switch {
+	case part > 0 && share <= 0.5:
+		return "under 1%"
+	case part < whole && share >= 99.5:
+		return "over 99%"
+	}
+	return fmt.Sprintf("%.0f%%", share)
+}
+
+func duration(ns int64) string { return human.Nanoseconds(float64(ns)) }

@@ -1,0 +1,89 @@
+package stats
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/sinks/internal/table"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
+)
+
+// overviewPriority lists the reports that the default screen keeps the longest, the most needed
+// first. Those that back the verdict come before them, and all others after.
+var overviewPriority = []*report{
+	summaryReport, instructionsReport, linesReport,
+	kernelsReport, graphsReport, gapsReport, gpusReport, rangesReport, operatorsReport, mpiReport, apiReport, memoryReport,
+}
+
+// addOverview adds the tables of the default screen to a document that has its summary. v is nil
+// if the trace has no verdict.
+func (e *encoder) addOverview(doc *table.Document, v *verdict.Verdict) {
+	tables := e.overviewTables(v)
+	if e.options.Top == 0 {
+		fitOverview(tables, overviewLines-len(slices.Collect(strings.Lines(doc.Summary))))
+	}
+	var leftOut []string
+	for _, t := range tables {
+		if t.Shown == 0 {
+			leftOut = append(leftOut, t.Key)
+			continue
+		}
+		if t.Key == gpusReport.name && t.Shown < t.Rows && !e.split.Stream {
+			t.SortBy(idleColumn)
+			t.Title += ", most idle first"
+		}
+		doc.Tables = append(doc.Tables, t.Table)
+	}
+	if len(leftOut) > 0 {
+		doc.Footer = "Left out for room: --report " + strings.Join(leftOut, ",")
+	}
+}
+
+// overviewTables returns the tables that have something to say on the default screen.
+func (e *encoder) overviewTables(v *verdict.Verdict) []overviewTable {
+	var backing []string
+	if v != nil {
+		backing = backingReports(v)
+	}
+	var tables, hostTables []overviewTable
+	for _, r := range e.reports {
+		if r.overviewRole == backsVerdict && !slices.Contains(backing, r.name) {
+			continue
+		}
+		t := e.overviewTable(r, v)
+		if t.Rows == 0 {
+			continue
+		}
+		wanted := overviewTable{Table: t, priority: priorityOf(r, backing), wantedRows: t.Shown}
+		if r.overviewRole == withoutGPUWork {
+			hostTables = append(hostTables, wanted)
+		} else {
+			tables = append(tables, wanted)
+		}
+	}
+	if len(tables) == 0 || v != nil && v.Capture.Operations == 0 {
+		return append(tables, hostTables...)
+	}
+	return tables
+}
+
+// overviewTable returns a report's table for the default screen, with as many rows as it wants.
+func (e *encoder) overviewTable(r *report, v *verdict.Verdict) *table.Table {
+	if r != stepsReport {
+		return e.table(r, e.options.topOf(r))
+	}
+	t := sampleStepsTable(v.Steps)
+	t.Limit(e.options.topOf(r))
+	return t
+}
+
+// priorityOf returns the priority of a report's table, given the reports that back the verdict.
+func priorityOf(r *report, backing []string) int {
+	if slices.Contains(backing, r.name) {
+		return -1
+	}
+	if place := slices.Index(overviewPriority, r); place >= 0 {
+		return place
+	}
+	return len(overviewPriority)
+}
