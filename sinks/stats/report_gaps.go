@@ -6,7 +6,7 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 )
 
-// gapsReport has each GPU's longest idle times, and what the host did then.
+// gapsReport has each GPU's longest idle times, and what the thread that ended them did meanwhile.
 var gapsReport = &report{
 	name:         "gaps",
 	title:        "Longest gaps",
@@ -25,6 +25,8 @@ func gapsTable(t *event.Trace, gpus *analysis.GPUs) *table.Table {
 		b.Add(c.Column, c.cell)
 	}
 	addSiteColumns(b, siteColumns{trace: t, sites: gpus.Sites, namesDevice: true}, func(g analysis.Gap) analysis.SiteID { return g.Site })
+	b.Add(table.Column{Key: "thread", Title: "Thread", Unit: table.Number, DataOnly: true},
+		func(g analysis.Gap) table.Value { return intIf(g.HasThread, t.Tracks[g.Thread].ID) })
 	return b.Table()
 }
 

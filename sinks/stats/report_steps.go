@@ -2,9 +2,11 @@ package stats
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 )
@@ -17,8 +19,21 @@ var stepsReport = &report{
 	overviewRole: backsVerdict,
 	prepare: func(p *analysis.Pass) tableMaker {
 		steps := analysis.Use(p, analysis.NewSteps)
-		return func(ranked bool) *table.Table { return stepsTable(p.Trace, steps.Rows(), ranked) }
+		return func(ranked bool) *table.Table {
+			noteSteps(p.Trace, steps)
+			return stepsTable(p.Trace, steps.Rows(), ranked)
+		}
 	},
+}
+
+// noteSteps says what the rows of steps do not show.
+func noteSteps(t *event.Trace, steps *analysis.Steps) {
+	if without, all := steps.WithoutWork(); without > 0 {
+		addNote(t, fmt.Sprintf("steps that launched nothing on a GPU have no row: %s of %s", human.Count(int64(without)), human.Count(int64(all))))
+	}
+	if slices.ContainsFunc(steps.Families(), func(f *analysis.StepFamily) bool { return f.IsPartlySelected }) {
+		addNote(t, "steps are measured whole, with the GPU work that the selection leaves out")
+	}
 }
 
 func stepsTable(t *event.Trace, rows []*analysis.StepRow, ranked bool) *table.Table {

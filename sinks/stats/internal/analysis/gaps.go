@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -15,74 +14,78 @@ const keptGaps = 10
 type Gap struct {
 	Site          SiteID
 	Start, Length int64
-	// Call is the host's slice that covers the most of it, other than a range. Range
-	// is the shortest range that covers over half of it, or else the one that covers most.
+	// Thread launched the operation that ends the gap, if HasThread.
+	Thread    event.TrackID
+	HasThread bool
+	// Range is that thread's innermost range that covers over half of the gap, or else the one
+	// that covers most. Call is the same among its other slices. If the thread is not known, they
+	// are from any thread that has launched work.
 	Call, Range Overlap
 }
 
-// An Overlap is a host event and how much of a gap it covers. It is zero for no event.
+// An Overlap is a host slice and how much of a gap it covers. It is zero for no slice.
 type Overlap struct {
 	Name    event.StringID
 	Covered int64
 
-	duration int64 // of the whole event
+	duration int64 // of the whole slice
 }
 
 func longestFirst(a, b Gap) int { return cmp.Compare(b.Length, a.Length) }
 
-// endGap ends the gap that is open, and keeps it if it is among the longest.
-func (u *Usage) endGap(end int64, h *host) {
+// endGap ends the gap that is open, and keeps it if it is among the longest. launcher is the
+// thread that launched the next operation, or nil.
+func (u *Usage) endGap(end int64, h *host, launcher *hostThread) {
 	start := u.idleFrom()
-	if len(u.Gaps) < keptGaps || end-start > u.Gaps[keptGaps-1].Length {
-		h.explain(u, end, math.MaxInt64)
-		u.Gaps = append(u.Gaps, Gap{Site: u.Site, Start: start, Length: end - start, Call: u.cause.call, Range: u.cause.userRange})
-		slices.SortStableFunc(u.Gaps, longestFirst)
-		u.Gaps = u.Gaps[:min(len(u.Gaps), keptGaps)]
-	}
-	u.cause = gapCause{}
-}
-
-// A gapCause is the host events that best explain a gap so far.
-type gapCause struct{ call, userRange Overlap }
-
-// consider takes an event as the cause of the gap from start to end, if it explains
-// it better than any before.
-func (c *gapCause) consider(e *hostEvent, start, end int64) {
-	next := Overlap{Name: e.name, Covered: min(e.end, end) - max(e.start, start), duration: e.end - e.start}
-	if !e.isRange {
-		if next.Covered > c.call.Covered {
-			c.call = next
-		}
+	if len(u.Gaps) == keptGaps && end-start <= u.Gaps[keptGaps-1].Length {
 		return
 	}
-	isBetter := next.Covered > c.userRange.Covered
-	if min(next.Covered, c.userRange.Covered) > (end-start)/2 {
-		isBetter = next.duration <= c.userRange.duration
+	gap := Gap{Site: u.Site, Start: start, Length: end - start}
+	if launcher != nil {
+		gap.Thread, gap.HasThread = launcher.track, true
+		gap.Call = launcher.calls.causeOf(start, end)
+		gap.Range = launcher.ranges.causeOf(start, end)
+	} else {
+		h.blameAnyThread(&gap)
 	}
-	if isBetter {
-		c.userRange = next
-	}
+	u.Gaps = append(u.Gaps, gap)
+	slices.SortStableFunc(u.Gaps, longestFirst)
+	u.Gaps = u.Gaps[:min(len(u.Gaps), keptGaps)]
 }
 
-// A hostEvent is a slice on a host's thread.
-type hostEvent struct {
-	start, end int64
-	thread     *hostThread
-	name       event.StringID
-	isRange    bool
-}
-
-// A host remembers what the threads of a process did lately.
+// A host is the threads of a process, and the sites at which it has run something.
 type host struct {
-	recent    []hostEvent // by start
-	limit     int         // the length of recent at which ended events are dropped
-	usages    []*Usage    // of the process's GPUs
-	hasArrows bool        // one of its threads has
+	threads   []*hostThread
+	usages    []*Usage
+	hasArrows bool // one of its threads has
 }
 
-// A hostThread is one thread of a host.
+// blameAnyThread finds the causes of a gap whose next operation has no known launch.
+func (h *host) blameAnyThread(gap *Gap) {
+	better := func(best, next Overlap) Overlap {
+		isBetter := next.Covered > best.Covered
+		if min(next.Covered, best.Covered) > gap.Length/2 {
+			isBetter = next.duration < best.duration
+		}
+		if isBetter {
+			return next
+		}
+		return best
+	}
+	end := gap.Start + gap.Length
+	for _, thread := range h.threads {
+		if thread.hasArrows || !h.hasArrows {
+			gap.Call = better(gap.Call, thread.calls.causeOf(gap.Start, end))
+			gap.Range = better(gap.Range, thread.ranges.causeOf(gap.Start, end))
+		}
+	}
+}
+
+// A hostThread remembers what one thread of a host did lately.
 type hostThread struct {
-	host *host
+	host          *host
+	track         event.TrackID
+	calls, ranges recentSlices
 	// hasArrows says that it has started or ended an arrow, as a launch does. Once a
 	// thread has, the others are taken for helpers that sleep through every gap.
 	hasArrows bool
@@ -94,43 +97,82 @@ func (t *hostThread) noteArrows() {
 }
 
 func (t *hostThread) add(e *event.Event) {
+	// A wait for the GPU repeats the call that waits.
 	if e.Kind == event.Sync || e.Start == e.End {
 		return
 	}
-	h := t.host
-	if len(h.recent) >= h.limit {
-		h.dropEndedBy(e.Start)
+	recent := &t.calls
+	if e.Kind == event.Range {
+		recent = &t.ranges
 	}
-	h.recent = append(h.recent, hostEvent{start: e.Start, end: e.End, thread: t, name: e.Name, isRange: e.Kind == event.Range})
+	if len(recent.slices) >= recent.limit {
+		recent.prune(e.Start, t.host.usages)
+	}
+	recent.slices = append(recent.slices, hostSlice{start: e.Start, end: e.End, name: e.Name})
 }
 
-// dropEndedBy drops the events that have ended, once the idle GPUs have considered them.
-func (h *host) dropEndedBy(now int64) {
-	for _, u := range h.usages {
-		h.explain(u, now, now)
-	}
-	open := h.recent[:0]
-	for i := range h.recent {
-		if h.recent[i].end > now {
-			open = append(open, h.recent[i])
-		}
-	}
-	h.recent = open
-	h.limit = 2*len(open) + 256
+// A hostSlice is a slice on a host's thread.
+type hostSlice struct {
+	start, end int64
+	name       event.StringID
+	isNeeded   bool // marks it during recentSlices.prune
 }
 
-// explain considers the recent events that end by latestEnd as causes of a site's
-// open gap, which lasts until end.
-func (h *host) explain(u *Usage, end, latestEnd int64) {
-	start := u.idleFrom()
-	if start >= end {
-		return
-	}
-	const mostConsidered = 4096 // so that a million open ranges cost no more than a few
-	for i := max(len(h.recent)-mostConsidered, 0); i < len(h.recent); i++ {
-		e := &h.recent[i]
-		if e.end > start && e.end <= latestEnd && (e.thread.hasArrows || !h.hasArrows) {
-			u.cause.consider(e, start, end)
+// covered returns how much of a stretch of time the slice covers, which is not positive if none.
+func (s *hostSlice) covered(start, end int64) int64 { return min(s.end, end) - max(s.start, start) }
+
+// recentSlices holds the slices of a thread that may yet be the cause of a gap.
+type recentSlices struct {
+	slices []hostSlice // by start, and so the outer before the inner
+	limit  int         // the length at which it is pruned
+}
+
+// causeOf returns the innermost slice that covers over half of a gap, or else the one that covers most.
+func (r *recentSlices) causeOf(start, end int64) Overlap {
+	var best Overlap
+	for i := len(r.slices) - 1; i >= 0 && best.Covered <= (end-start)/2; i-- {
+		s := &r.slices[i]
+		if covered := s.covered(start, end); covered > best.Covered {
+			best = Overlap{Name: s.name, Covered: covered, duration: s.end - s.start}
 		}
+	}
+	return best
+}
+
+// prune drops the slices that have ended and can be the cause of no site's open gap.
+func (r *recentSlices) prune(now int64, usages []*Usage) {
+	for _, u := range usages {
+		if u.idleFrom() < now {
+			r.markCandidates(u.idleFrom(), now)
+		}
+	}
+	kept := r.slices[:0]
+	for _, s := range r.slices {
+		if s.isNeeded || s.end > now {
+			s.isNeeded = false
+			kept = append(kept, s)
+		}
+	}
+	r.slices = kept
+	r.limit = 2*len(kept) + 64
+}
+
+// markCandidates marks the slices that causeOf could return for a gap that lasts until now or
+// longer. Those that cover over half of it were all open at its middle, so they are few.
+func (r *recentSlices) markCandidates(start, now int64) {
+	var best *hostSlice
+	var most int64
+	for i := len(r.slices) - 1; i >= 0; i-- {
+		s := &r.slices[i]
+		covered := s.covered(start, now)
+		if covered > (now-start)/2 {
+			s.isNeeded = true
+		}
+		if covered > most {
+			best, most = s, covered
+		}
+	}
+	if best != nil {
+		best.isNeeded = true
 	}
 }

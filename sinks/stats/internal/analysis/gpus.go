@@ -22,8 +22,6 @@ type Usage struct {
 	// latest end of each activity.
 	start, now int64
 	until      [activityCount]int64
-	// cause is that of the gap which is open now, among the host events that were dropped.
-	cause gapCause
 }
 
 // Span returns the time from the first operation's start to the last end.
@@ -79,7 +77,9 @@ func NewGPUs(p *Pass) *GPUs {
 	}
 	for id := range t.Tracks {
 		if track := &t.Tracks[id]; track.Role == event.ThreadTrack && track.Unit == nil {
-			g.threads[id] = &hostThread{host: &g.hosts[track.Process]}
+			host := &g.hosts[track.Process]
+			g.threads[id] = &hostThread{host: host, track: event.TrackID(id)}
+			host.threads = append(host.threads, g.threads[id])
 		}
 	}
 	return g
@@ -96,12 +96,12 @@ func (g *GPUs) Add(b *event.Batch) {
 			thread.add(e)
 		}
 		if e.Kind.IsOperation() && isSelected(e) {
-			g.addOperation(e)
+			g.addOperation(e, b.Arrows(i))
 		}
 	}
 }
 
-func (g *GPUs) addOperation(e *event.Event) {
+func (g *GPUs) addOperation(e *event.Event, arrows []event.Arrow) {
 	track := &g.trace.Tracks[e.Track]
 	if track.Group == 0 {
 		return
@@ -115,9 +115,19 @@ func (g *GPUs) addOperation(e *event.Event) {
 		g.usages = append(g.usages, u)
 		host.usages = append(host.usages, u)
 	} else if e.Start > u.idleFrom() {
-		u.endGap(e.Start, host)
+		u.endGap(e.Start, host, g.launchingThread(arrows, host))
 	}
 	u.addOperation(e, activityOf(e))
+}
+
+// launchingThread returns the thread of a host that launched an operation, or nil.
+func (g *GPUs) launchingThread(arrows []event.Arrow, h *host) *hostThread {
+	if call := event.Launcher(arrows); call != nil {
+		if thread := g.threads[call.Track]; thread != nil && thread.host == h {
+			return thread
+		}
+	}
+	return nil
 }
 
 // Finish implements [Collector].
