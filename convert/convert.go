@@ -104,7 +104,7 @@ type Alignment struct {
 	// At most one of the first three is set.
 	Clock bool   // keep the recorded times
 	Start bool   // let each input's first event coincide
-	Range string // let each input's first range of this name start together
+	Range string // let each input's first range of this name, or else family, start together
 	// GPUs moves each GPU whose clock is wrong back to its launches.
 	GPUs bool
 }
@@ -151,7 +151,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 		return nil, err
 	}
 	defer owners.Close()
-	selection, err := newFilter(stored, job.Select)
+	selection, err := newFilter(ctx, stored, job.Select)
 	if err != nil {
 		return nil, err
 	}

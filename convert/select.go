@@ -1,15 +1,15 @@
 package convert
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/convert/internal/launched"
 	"github.com/traceconvert/trace-convert/convert/internal/store"
-	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/internal/window"
 )
 
@@ -19,10 +19,16 @@ import (
 type Selection struct {
 	// Start and End bound a window that events must overlap.
 	Start, End Time
-	// Range narrows the window to a range and the GPU work that it launched. Nth
-	// picks the range in each process: 0 and 1 are the first, and -1 is the last.
+	// Range narrows the window to a range and the GPU work that it launched. It is a name
+	// or else a family. Nth picks the range in each process: 0 and 1 are the first, and -1
+	// is the last.
 	Range string
 	Nth   int
+	// EveryRange takes all such ranges in place of the Nth, and not what lies between them.
+	EveryRange bool
+	// Owned keeps what the ranges launched, and not whatever ran meanwhile: the host slices
+	// that they own, and the GPU work of those.
+	Owned bool
 
 	// Only and Exclude list kinds, and the next two classes. An event is kept if its kind or its
 	// class is listed as wanted, or nothing is, and neither is excluded.
@@ -41,6 +47,8 @@ type Selection struct {
 type filter struct {
 	trace    *event.Trace
 	window   window.Window
+	windows  window.List   // those of several ranges, within window
+	owned    *launched.Set // nil unless only that is kept
 	shortest int64
 	kinds    *kindSet
 	tracks   []bool
@@ -52,7 +60,7 @@ type filter struct {
 //
 // It takes a copy because Run must not take the address of its job. If it did, Go 1.26 would
 // follow the job's stale pointers during a panic, and die of "found pointer to free object".
-func newFilter(stored *store.Store, s Selection) (*filter, error) {
+func newFilter(ctx context.Context, stored *store.Store, s Selection) (*filter, error) {
 	t := stored.Trace
 	if s.isEverything() {
 		return nil, nil
@@ -60,6 +68,9 @@ func newFilter(stored *store.Store, s Selection) (*filter, error) {
 	f := &filter{trace: t, match: s.Match, tracks: make([]bool, len(t.Tracks))}
 	var err, windowErr error
 	f.window, windowErr = s.window(stored)
+	if windowErr == nil && s.Range != "" {
+		windowErr = f.narrowToRanges(ctx, stored, &s)
+	}
 	f.shortest, err = s.MinDuration.Length(t)
 	f.kinds = s.selectedKinds()
 	for id := range t.Tracks {
@@ -102,47 +113,7 @@ func (s *Selection) window(stored *store.Store) (w window.Window, err error) {
 	if w.End < w.Start {
 		return w, fmt.Errorf("%w: the window ends before it starts", ErrSelection)
 	}
-	if s.Range == "" {
-		return w, nil
-	}
-	span, err := s.rangeSpan(stored)
-	w = window.Window{Start: max(w.Start, span.Start), End: min(w.End, span.End)}
-	if w.End < w.Start {
-		w = window.Window{Start: math.MinInt64, End: math.MinInt64}
-	}
-	return w, err
-}
-
-// rangeSpan returns the extent of the selected range in all processes, and of its work.
-func (s *Selection) rangeSpan(stored *store.Store) (store.Extent, error) {
-	span, most := store.NoExtent, 0
-	for process, ranges := range stored.Summary.Ranges.ByProcess(stored.Trace, s.Range) {
-		if len(s.PIDs) > 0 && !slices.Contains(s.PIDs, stored.Trace.Processes[process].PID) {
-			continue
-		}
-		i := max(s.Nth-1, 0)
-		if s.Nth < 0 {
-			i = len(ranges) + s.Nth
-		}
-		most = max(most, len(ranges))
-		if i < 0 || i >= len(ranges) {
-			continue
-		}
-		span = span.With(ranges[i].Times)
-		for _, w := range ranges[i].Work {
-			span = span.With(store.Extent{Start: w.Start, End: w.End})
-		}
-	}
-	count := fmt.Sprintf("the trace has %s named %q", human.Plural(int64(most), "range"), s.Range)
-	switch {
-	case most == 0:
-		return span, stored.Summary.Ranges.Missing(s.Range)
-	case span.IsEmpty():
-		return span, fmt.Errorf("%s, so --nth cannot be %d", count, s.Nth)
-	case most > 1 && s.Nth == 0:
-		stored.Trace.Notes = append(stored.Trace.Notes, count+"; this is the first, and --nth picks another")
-	}
-	return span.Moved(-stored.Trace.Origin), nil
+	return w, nil
 }
 
 // mark flags an event, and each of its arrows, that leads to what is not selected.
@@ -159,6 +130,9 @@ func (f *filter) mark(it *store.Item) {
 
 func (f *filter) keeps(start, end int64, track event.TrackID, name event.StringID, kind event.Kind, class event.Class) bool {
 	if !f.window.Holds(start, end) || !f.kinds[kind][class] || !f.tracks[track] || end-start < f.shortest && kind != event.Counter {
+		return false
+	}
+	if !f.isInRanges(launched.Key{Start: start, End: end, Track: track, Name: name, Kind: kind}) {
 		return false
 	}
 	if f.match == nil {

@@ -43,8 +43,9 @@ func jobFlags() []cli.Flag {
 
 		text(selecting, "start", "keep what overlaps the window from this `TIME`"),
 		text(selecting, "end", "keep what overlaps the window up to this `TIME`"),
-		text(selecting, "range", "keep the span of the range `NAME` and of the GPU work that it launched"),
-		text(selecting, "nth", "take the `N`-th range of that name; -1 is the last"),
+		text(selecting, "range", "keep the span of the range or family `NAME` and of the GPU work that it launched"),
+		text(selecting, "nth", "take the `N`-th range of that name; -1 is the last, and all takes each"),
+		toggle(selecting, "owned", "keep only what the range launched, and not whatever ran meanwhile"),
 		list(selecting, "only", "keep these `KINDS`: "+strings.Join(kindNames(), ", ")+"; or classes: "+strings.Join(classNames(), ", ")),
 		list(selecting, "exclude", "drop these `KINDS` or classes"),
 		text(selecting, "match", "keep the events whose name matches `REGEXP`"),
@@ -96,8 +97,10 @@ func newRunner(c *cli.Context) (*runner, error) {
 		writing: sinks.Options{Format: c.String("format"), Split: value(f, "split", parseLength)},
 	}
 	r.job.Align.GPUs = c.Bool("align-gpu")
-	if c.IsSet("nth") && !c.IsSet("range") {
-		return nil, usagef("--nth goes with --range")
+	for _, name := range []string{"nth", "owned"} {
+		if c.IsSet(name) && !c.IsSet("range") {
+			return nil, usagef("--%s goes with --range", name)
+		}
 	}
 	if f.err != nil || !c.IsSet("temp-dir") {
 		return r, f.err
@@ -114,6 +117,7 @@ func (f *flags) selection() convert.Selection {
 	return convert.Selection{
 		Start: value(f, "start", convert.ParseTime), End: value(f, "end", convert.ParseTime),
 		Range: value(f, "range", parseName), Nth: value(f, "nth", parseNth),
+		EveryRange: f.String("nth") == everyRange, Owned: f.Bool("owned"),
 		Only: onlyKinds, OnlyClasses: onlyClasses, Exclude: excludedKinds, ExcludeClasses: excludedClasses,
 		Match: value(f, "match", regexp.Compile), MinDuration: value(f, "min-duration", convert.ParseTime),
 		PIDs: values(f, "pid", parseNumber), Devices: values(f, "device", parseNumber),

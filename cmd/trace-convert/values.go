@@ -54,7 +54,13 @@ func parseNumber(text string) (int64, error) {
 	return n, nil
 }
 
+// everyRange is the value of --nth that picks no single range.
+const everyRange = "all"
+
 func parseNth(text string) (int, error) {
+	if text == everyRange {
+		return 0, nil
+	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n == 0 {
 		return 0, fmt.Errorf("%q is no place; 1 is the first, and -1 the last", text)

@@ -29,6 +29,7 @@ type rangeRecord struct {
 	nth          uint64 // its place among the ranges, by start
 	name, domain event.StringID
 	thread       event.TrackID
+	encloses     bool
 	times        store.Extent
 }
 
@@ -97,7 +98,8 @@ func (p *projector) feed(sweep *enclose.Sweep[rangeRecord], check checkpoint) er
 		}
 		if it.Kind == event.Range {
 			r := rangeRecord{nth: uint64(n), name: it.Name, domain: it.Domain, thread: it.Track, times: store.Extent{Start: it.Start, End: it.End}}
-			if enclose.Encloses(&it.Event) {
+			r.encloses = enclose.Encloses(&it.Event)
+			if r.encloses {
 				sweep.OpenRange(&it.Event, r)
 			} else {
 				p.noteNamed(r, nil)
@@ -121,7 +123,7 @@ func (p *projector) feed(sweep *enclose.Sweep[rangeRecord], check checkpoint) er
 
 func (p *projector) noteNamed(r rangeRecord, work []enclose.Work) {
 	if named := &p.summary.Ranges; named.AnyWanted() {
-		named.Note(p.trace.Strings[r.name], store.NamedRange{Track: r.thread, Times: r.times, Work: work})
+		named.Note(p.trace, store.NamedRange{Name: r.name, Track: r.thread, Encloses: r.encloses, Times: r.times, Work: work})
 	}
 }
 

@@ -77,7 +77,7 @@ func (s *Summary) Count(e *event.Event) {
 // have been grown before that. ids has the new id for each of the other trace's strings.
 func (s *Summary) Append(other *Summary, ids []event.StringID) {
 	s.Families.Append(&other.Families, ids, event.TrackID(len(s.Tracks)))
-	s.Ranges.appendFrom(&other.Ranges, event.TrackID(len(s.Tracks)), event.GroupID(len(s.SmallestDelay)-1))
+	s.Ranges.appendFrom(&other.Ranges, ids, event.TrackID(len(s.Tracks)), event.GroupID(len(s.SmallestDelay)-1))
 	s.Tracks = append(s.Tracks, other.Tracks...)
 	s.SmallestDelay = append(s.SmallestDelay, other.SmallestDelay[1:]...) // entry 0 stands for no group
 	for kind, n := range other.Kinds {
