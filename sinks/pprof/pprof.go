@@ -1,6 +1,6 @@
-// Package pprof writes the profile for a flame graph: GPU time by ranges, call and
-// operation, or a thread trace's cycles by inline stack and instruction. Programs
-// reach it through sinks.Create.
+// Package pprof writes the profile for a flame graph: GPU time by ranges, modules,
+// operators, call and operation, or a thread trace's cycles by inline stack and instruction.
+// Programs reach it through sinks.Create.
 package pprof
 
 import (
@@ -10,10 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/pprof/profile"
-
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/enclose"
 	"github.com/traceconvert/trace-convert/sinks/internal/listing"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 )
@@ -25,10 +22,8 @@ type encoder struct {
 	w      io.Writer
 	trace  *event.Trace
 	stacks *stacks
-	ranges []*stack // of the open ranges, by slot
+	host   *hostStacks
 	code   *listing.Set
-	// The frames of event names, so that no text is hashed for an event.
-	frames []*profile.Location
 }
 
 // WantsContext is true because a selected operation keeps its whole stack.
@@ -36,29 +31,19 @@ func (*encoder) WantsContext() bool { return true }
 
 func (e *encoder) Begin(t *event.Trace) error {
 	e.trace, e.stacks, e.code = t, newStacks(), listing.NewSet(t)
-	e.ranges = []*stack{nil}
-	e.frames = make([]*profile.Location, len(t.Strings))
+	e.host = newHostStacks(t, e.stacks)
 	return nil
-}
-
-func (e *encoder) push(parent *stack, name event.StringID) *stack {
-	if e.frames[name] == nil {
-		e.frames[name] = e.stacks.frame(frame{name: e.trace.Strings[name]})
-	}
-	return e.stacks.push(parent, e.frames[name])
 }
 
 func (e *encoder) Write(b *event.Batch) error {
 	for i := range b.Events {
 		ev, arrows := &b.Events[i], b.Arrows(i)
-		if enclose.Encloses(ev) {
-			e.open(ev, b.Nestings[i])
-		}
+		e.host.note(ev, b.Nestings[i], b.Owners[i])
 		switch {
 		case ev.Kind.CanLaunch() && len(arrows) > 0:
-			e.launch(ev, arrows, b.Nestings[i])
+			e.launch(e.host.ofCall(ev, b.Nestings[i]), arrows)
 		case ev.Kind.IsOperation() && event.Launcher(arrows) == nil && !ev.Flags.Has(event.Unselected):
-			e.push(nil, ev.Name).addTime(ev.Duration())
+			e.host.push(nil, ev.Name).addTime(ev.Duration())
 		default:
 			e.code.Add(b, i)
 		}
@@ -66,29 +51,11 @@ func (e *encoder) Write(b *event.Batch) error {
 	return nil
 }
 
-// open notes the stack of a range.
-func (e *encoder) open(r *event.Event, nesting event.Nesting) {
-	const deepest = 200 // each stack is written out in full
-	s := e.ranges[nesting.Range]
-	if s == nil || s.depth < deepest {
-		s = e.push(s, r.Name)
-	}
-	for int(nesting.Slot) >= len(e.ranges) {
-		e.ranges = append(e.ranges, nil)
-	}
-	e.ranges[nesting.Slot] = s
-}
-
-func (e *encoder) launch(call *event.Event, arrows []event.Arrow, nesting event.Nesting) {
-	var caller *stack
-	if enclose.Encloses(call) {
-		caller = e.ranges[nesting.Slot]
-	} else {
-		caller = e.push(e.ranges[nesting.Range], call.Name)
-	}
+// launch adds the time of the selected operations that a call started.
+func (e *encoder) launch(caller *stack, arrows []event.Arrow) {
 	for i := range arrows {
 		if a := &arrows[i]; a.Out && a.Kind.IsOperation() && !a.Unselected {
-			e.push(caller, a.Name).addTime(a.End - a.Start)
+			e.host.push(caller, a.Name).addTime(a.End - a.Start)
 		}
 	}
 }
