@@ -99,6 +99,7 @@ func (e *encoder) End() error {
 	if len(doc.Tables) == 0 && e.findings != nil {
 		doc.Summary = nothingToShow(e.findings.coverage.Slices)
 	}
+	noteUnusedParts(e.pass.Trace, e.options.parts(), doc.Tables)
 	return doc.Print(e.w, e.options.Format)
 }
 
