@@ -189,3 +189,27 @@ func TestOperatorsKnowTheirCommunication(t *testing.T) {
 	operators := slices.DeleteFunc(report(t, "operators", path), func(row map[string]string) bool { return row["communication_self_ns"] == "0" })
 	assert.Equal(t, []string{"c10d::allreduce_ " + collectives[0]["total_ns"]}, cells(operators, "name", "communication_self_ns"))
 }
+
+func TestOperatorsOfEmitNVTXFromEveryProfiler(t *testing.T) {
+	t.Parallel()
+	const sizes = ", sizes = [[100, 200], [200, 300]], input_op_ids = [(0,-1), (0,-1)]"
+	var list []synth.Record
+	for i := range int64(2) {
+		start := synth.Epoch + 10_000*i
+		id := ", op_id = " + strconv.FormatInt(i+1, 10)
+		list = append(list,
+			synth.Record{Type: synth.Range, Name: "aten::matmul, seq = 7" + id + sizes, Thread: 1, Start: start, End: start + 900},
+			synth.Record{Type: synth.Range, Name: "aten::mm" + id + sizes, Thread: 1, Start: start + 100, End: start + 800},
+			synth.Record{Type: synth.Call, Name: "cudaLaunchKernel", Thread: 1, Correlation: i + 1, Start: start + 200, End: start + 300},
+			synth.Record{Type: synth.Kernel, Name: "_Z4gemmv", Stream: 7, Correlation: i + 1, Start: start + 1000, End: start + 5000},
+		)
+	}
+	for _, format := range []string{"nvprof", "nsys", "rocpd", "rocprof-json", "rocprof-csv"} {
+		path := filepath.Join(t.TempDir(), format)
+		require.NoError(t, synth.Write(format, path, synth.Of(list...)))
+		assert.Equal(t, []string{
+			"aten::matmul 2 1800 0 8000 2 [[100, 200], [200, 300]] ",
+			"aten::mm 2 1400 8000 8000 2 [[100, 200], [200, 300]] 3.000",
+		}, cells(report(t, "operators", path, "--by", "shape"), "name", "count", "total_ns", "gpu_self_ns", "gpu_ns", "gpu_operations", "shape", "tflop_s"), format)
+	}
+}

@@ -197,7 +197,7 @@ func (a *attribution) markLackOfWork(call *event.Event) {
 
 // workRow returns a slice's row at a site, and notes that it launched work there.
 func (a *attribution) workRow(s *owningSlice, site SiteID) *OperatorRow {
-	for _, row := range s.rows {
+	for _, row := range slices.Backward(s.rows) {
 		if row.Site == site {
 			return row
 		}

@@ -39,16 +39,30 @@ func (r *OperatorRow) TeraflopsPerSecond() (rate float64, known bool) {
 }
 
 // Operators collects the GPU work that each operator launched.
-type Operators struct{ workByClass }
+type Operators struct {
+	workByClass
+	trace *event.Trace
+}
 
 // NewOperators returns the collector of operators.
-func NewOperators(p *Pass) *Operators { return &Operators{newWorkByClass(p, event.Operator)} }
+func NewOperators(p *Pass) *Operators {
+	return &Operators{workByClass: newWorkByClass(p, event.Operator), trace: p.Trace}
+}
+
+// Finish implements [Collector].
+func (o *Operators) Finish() {
+	o.workByClass.Finish()
+	hasShape := func(r *OperatorRow) bool { return r.Shape != "" }
+	if o.sites.Split.Shape && len(o.rows) > 0 && !slices.ContainsFunc(o.rows, hasShape) {
+		o.trace.Notes = append(o.trace.Notes, "no operator states its shapes; PyTorch records them with record_shapes=True")
+	}
+}
 
 // Modules collects the GPU work that each module launched, forward and backward.
 type Modules struct{ workByClass }
 
 // NewModules returns the collector of modules.
-func NewModules(p *Pass) *Modules { return &Modules{newWorkByClass(p, event.Module)} }
+func NewModules(p *Pass) *Modules { return &Modules{workByClass: newWorkByClass(p, event.Module)} }
 
 // workByClass collects the GPU work that the host slices of one class launched.
 //

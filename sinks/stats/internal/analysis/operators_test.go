@@ -130,6 +130,16 @@ func TestRatesAreOfProductsWhoseWorkIsAllThere(t *testing.T) {
 		"1|||0 false",
 	}, got)
 	assert.Len(t, collect(trace, Split{}, NewOperators).Rows(), 1)
+	assert.Empty(t, trace.Notes)
+}
+
+func TestAbsentShapesAreNoted(t *testing.T) {
+	trace := checkpointedTrace()
+	collect(trace, Split{}, NewOperators)
+	assert.Empty(t, trace.Notes)
+	collect(trace, Split{Shape: true}, NewOperators)
+	require.Len(t, trace.Notes, 1)
+	assert.Contains(t, trace.Notes[0], "record_shapes=True")
 }
 
 // checkpointedTrace has a forward pass, and a backward pass that runs a module once more.
