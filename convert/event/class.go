@@ -2,6 +2,10 @@ package event
 
 // A Class is a second word beside the kind, which divides its events further. Kinds
 // keep their members, since scripts select by them. Zero is no class.
+//
+// A source need not set it: it follows from an event's kind, name, domain and arguments.
+// An [Arrow] has only the first two, so a source that draws its own arrows to PyTorch's
+// operators and frames should set their class first.
 type Class uint8
 
 // The classes of host slices, and then those of kernels. A sink finds one on every kernel.

@@ -16,16 +16,18 @@ type rule struct {
 	patterns []string
 }
 
-// kernelRules is the table of kernels' names. The first rule that fits decides. A library's
-// helper kernels count with the work that they serve.
-var kernelRules = []rule{
-	// Inductor names a kernel after its form, and then after the operators near it. So
-	// triton_poi_fused_convolution_relu only adds the bias.
+// inductorRules begin both tables. Inductor names a kernel, and the operator that launches it, after
+// its form and then after the operators near it: triton_poi_fused_convolution only adds a bias.
+var inductorRules = []rule{
 	{class: event.Elementwise, patterns: []string{" triton poi ", " triton for "}},
 	{class: event.Normalization, within: " triton red ", patterns: normalizations},
 	{class: event.Normalization, within: " triton per ", patterns: normalizations},
 	{class: event.Reduction, patterns: []string{" triton red ", " triton per ", " triton spl "}},
+}
 
+// kernelRules is the table of kernels' names. The first rule that fits decides. A library's
+// helper kernels count with the work that they serve.
+var kernelRules = slices.Concat(inductorRules, []rule{
 	{class: event.Communication, patterns: []string{
 		" nccl", " rccl", " msccl", " deep ep :: ", " :: ep :: ", " nvshmem", " cross device reduce ",
 	}},
@@ -34,7 +36,7 @@ var kernelRules = []rule{
 	{class: event.Unclassified, patterns: []string{
 		" all reduce ", " allreduce", " all gather ", " reduce scatter ", " quickreduce ", " sort ",
 	}},
-	{class: event.Elementwise, patterns: []string{" and cache ", " elementwise kernel "}},
+	{class: event.Elementwise, patterns: []string{" and cache ", " nll loss backward ", " elementwise kernel "}},
 
 	{class: event.Attention, patterns: []string{
 		" attention ", " attn ", "fmha", " mha ", " sdpa ", " mla ", " fattn ",
@@ -50,11 +52,12 @@ var kernelRules = []rule{
 		" xdlops bwd weight ", " xdlops bwd data ", // Composable Kernel
 	}},
 	{class: event.Convolution, within: " cudnn ", patterns: []string{
-		" nchw to nhwc ", " nhwc to nchw ", " compute offsets ", " cnn :: ", " s 884 cudnn ", " h 884 cudnn ", " s 1688 cudnn ", " s 16816 cudnn ",
+		" nchw to nhwc ", " nhwc to nchw ", " compute offsets ", " cnn :: ", " reduce split k ",
+		" s 884 cudnn ", " h 884 cudnn ", " s 1688 cudnn ", " s 16816 cudnn ",
 	}},
 	{class: event.GEMM, patterns: []string{
 		"gemm", "gemv", "matmul", " mat mul", " mul mat ", " matrix mul", " mm ", " bmm ", " addmm ", " baddbmm ",
-		" nvjet ", " split kreduce ", // cuBLAS
+		" nvjet ", " split kreduce ", " reduce split k ", // cuBLAS and CUTLASS
 		" cijk ",                                                               // Tensile, in rocBLAS and hipBLASLt
 		" marlin ", " machete ", " wv split k", " fused moe kernel ", " fmoe ", // vLLM, SGLang and aiter
 	}},
@@ -79,7 +82,7 @@ var kernelRules = []rule{
 		" copy ", " fill ", " concat ", " transpose ", " permute ", " gather ", " scatter ", " index select ", " get rows ", " store kvcache ",
 		" nchw to ", " to nchw ",
 	}},
-}
+})
 
 var normalizations = []string{
 	" batch norm", " layer norm", " group norm", " instance norm", " rms norm", " weight norm",
@@ -98,7 +101,7 @@ var wrappers = []string{
 var wrapperLibraries = []string{" cutlass", " ck tile ", " rocprim ", " thrust "}
 
 // operatorRules is the table of operators' names, for the kernels whose own say nothing.
-var operatorRules = []rule{
+var operatorRules = slices.Concat(inductorRules, []rule{
 	{class: event.Unclassified, patterns: []string{" all reduce ", " allreduce", " all gather ", " reduce scatter ", " c 10 d ", " upsample "}},
 	{class: event.Attention, patterns: []string{" attention ", " attn ", "fmha", " mha ", " sdpa "}},
 	{class: event.Convolution, patterns: []string{" conv ", " convolution "}},
@@ -112,7 +115,7 @@ var operatorRules = []rule{
 		" :: add ", " :: sub ", " :: mul ", " :: div ", " :: copy ", " :: fill ", " :: cat ", " :: where ", " :: clamp ", " :: index select ",
 		" relu ", " gelu ", " silu ", " :: sigmoid ", " :: tanh ", " dropout ",
 	}},
-}
+})
 
 // OfKernel returns the class that a kernel's name says, or Unclassified. The name may be mangled.
 func OfKernel(name string) event.Class {

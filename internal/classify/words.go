@@ -8,7 +8,7 @@ import (
 )
 
 // maxDepth is how deep in template arguments a kernel's real name is looked for.
-const maxDepth = 3
+const maxDepth = 2
 
 // A nestedName is a function's name, and then the names in its template arguments at each
 // depth. For "void a<b<c>, d>(e)" it is "void a", "b, d" and "c".
