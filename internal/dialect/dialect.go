@@ -34,6 +34,15 @@ const LaunchFlow = "ac2g"
 // BackwardFlow is the category of PyTorch's arrows from a forward operator to its backward one.
 const BackwardFlow = "fwdbwd"
 
+// CollectiveFlow is the category of the arrows from the rank that came last to a collective to the others.
+const CollectiveFlow = "collective"
+
+// The arguments of a kernel in a matched collective: how long it waited, and for whom.
+const (
+	CollectiveWait = "collective wait (ns)"
+	CameLast       = "came last"
+)
+
 // PlainFlow is the category and the name of an arrow that has none of its own.
 const PlainFlow = "flow"
 

@@ -1,0 +1,82 @@
+package stats
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sinks/internal/table"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
+)
+
+// collectivesReport divides the time of communication kernels into waiting and transfer, by
+// operation, process group and size.
+var collectivesReport = &report{
+	name:  "collectives",
+	title: "Collectives",
+	prepare: func(p *analysis.Pass) tableMaker {
+		collectives := analysis.Use(p, analysis.NewCollectives)
+		return func(bool) *table.Table { return collectivesTable(collectives.Rows()) }
+	},
+}
+
+// ranksReport says how often each rank came last to a collective, and how long it waited for others.
+var ranksReport = &report{
+	name:  "ranks",
+	title: "Ranks",
+	prepare: func(p *analysis.Pass) tableMaker {
+		collectives := analysis.Use(p, analysis.NewCollectives)
+		return func(ranked bool) *table.Table { return ranksTable(p.Trace, collectives.Ranks(), ranked) }
+	},
+}
+
+func collectivesTable(rows []*analysis.CollectiveRow) *table.Table {
+	lacksSizes := !slices.ContainsFunc(rows, func(r *analysis.CollectiveRow) bool { return r.Bytes > 0 })
+	lacksGroups := !slices.ContainsFunc(rows, func(r *analysis.CollectiveRow) bool { return r.Group != "" })
+	lacksMatches := !slices.ContainsFunc(rows, func(r *analysis.CollectiveRow) bool { return r.Matched })
+	b := table.NewBuilder(rows)
+	b.AddString(table.Column{Key: "name", Title: "Operation", Unit: table.Name}, func(r *analysis.CollectiveRow) string { return r.Operation })
+	b.AddInt(countColumn, func(r *analysis.CollectiveRow) int64 { return r.Count })
+	b.Add(table.Column{Key: "ranks", Title: "Ranks", Unit: table.Count},
+		func(r *analysis.CollectiveRow) table.Value { return intIf(r.Ranks > 0, int64(r.Ranks)) })
+	b.Add(table.Column{Key: "bytes", Title: "Size", Unit: table.Bytes, DataOnly: lacksSizes},
+		func(r *analysis.CollectiveRow) table.Value { return intIf(r.Bytes > 0, r.Bytes) })
+	b.AddInt(totalColumn, func(r *analysis.CollectiveRow) int64 { return r.Total })
+	b.Add(table.Column{Key: "wait_ns", Title: "Wait", Unit: table.Time, DataOnly: lacksMatches},
+		func(r *analysis.CollectiveRow) table.Value { return intIf(r.Matched, r.Wait) })
+	b.AddInt(table.Column{Key: "transfer_ns", Title: "Transfer", Unit: table.Time, DataOnly: lacksMatches},
+		func(r *analysis.CollectiveRow) int64 { return r.Transfer })
+	b.AddFloat(table.Column{Key: "bus_gb_s", Title: "Bus bandwidth", Unit: table.Rate, DataOnly: lacksSizes}, (*analysis.CollectiveRow).BusBandwidth)
+	b.AddString(table.Column{Key: "group", Title: "Group", Unit: table.Name, Optional: true, DataOnly: lacksGroups},
+		func(r *analysis.CollectiveRow) string { return r.Group })
+	b.AddString(table.Column{Key: "group_ranks", Title: "Members", Unit: table.Name, DataOnly: true},
+		func(r *analysis.CollectiveRow) string { return r.GroupRanks })
+	b.Add(table.Column{Key: "matched", Title: "Matched", Unit: table.Flag, DataOnly: true},
+		func(r *analysis.CollectiveRow) table.Value { return table.Bool(r.Matched) })
+	return b.Table()
+}
+
+func ranksTable(t *event.Trace, rows []*analysis.RankRow, ranked bool) *table.Table {
+	if ranked {
+		slices.SortStableFunc(rows, func(a, b *analysis.RankRow) int { return cmp.Compare(b.WaitedFor, a.WaitedFor) })
+	}
+	b := table.NewBuilder(rows)
+	b.AddString(table.Column{Key: "name", Title: "Rank", Unit: table.Name}, func(r *analysis.RankRow) string { return r.Name })
+	b.AddInt(table.Column{Key: "collectives", Title: "Collectives", Unit: table.Count}, func(r *analysis.RankRow) int64 { return r.Collectives })
+	b.AddInt(table.Column{Key: "came_last", Title: "Came last", Unit: table.Count}, func(r *analysis.RankRow) int64 { return r.CameLast })
+	b.AddInt(table.Column{Key: "wait_ns", Title: "Waited", Unit: table.Time}, func(r *analysis.RankRow) int64 { return r.Wait })
+	b.AddInt(table.Column{Key: "unmatched", Title: "Unmatched", Unit: table.Count}, func(r *analysis.RankRow) int64 { return r.Unmatched })
+	b.AddInt(table.Column{Key: "others_wait_ns", Title: "Others waited", Unit: table.Time}, func(r *analysis.RankRow) int64 { return r.WaitedFor })
+	b.AddInt(table.Column{Key: "total_ns", Title: "Total", Unit: table.Time, Optional: true}, func(r *analysis.RankRow) int64 { return r.Total })
+	b.AddString(table.Column{Key: "process", Title: "Process", Unit: table.Name, DataOnly: true},
+		func(r *analysis.RankRow) string { return t.ProcessName(r.Process) })
+	b.Add(table.Column{Key: "rank", Title: "Rank", Unit: table.Number, DataOnly: true}, func(r *analysis.RankRow) table.Value {
+		rank := t.Processes[r.Process].Rank
+		return intIf(rank != event.NoRank, int64(rank))
+	})
+	b.Add(table.Column{Key: "device", Title: "GPU", Unit: table.Number, DataOnly: true}, func(r *analysis.RankRow) table.Value {
+		device := t.Groups[r.Group].Device
+		return intIf(device != event.NoDevice, int64(device))
+	})
+	return b.Table()
+}
