@@ -19,6 +19,7 @@ import (
 	"github.com/traceconvert/trace-convert/convert/internal/load"
 	"github.com/traceconvert/trace-convert/convert/internal/own"
 	"github.com/traceconvert/trace-convert/convert/internal/scan"
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
@@ -101,12 +102,14 @@ type Job struct {
 // An Alignment says how inputs are placed on one axis. The zero value keeps the
 // recorded times where the inputs share a clock, and otherwise aligns their starts.
 type Alignment struct {
-	// At most one of the first three is set.
+	// At most one of Clock, Start, Range and Collectives is set.
 	Clock bool   // keep the recorded times
 	Start bool   // let each input's first event coincide
 	Range string // let each input's first range of this name, or else family, start together
 	// GPUs moves each GPU whose clock is wrong back to its launches.
 	GPUs bool
+	// Collectives corrects the inputs' clocks so that the kernels of each collective end together.
+	Collectives bool
 }
 
 // ErrStrict is the error of a strict job whose inputs have losses. Run returns
@@ -144,6 +147,8 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 		return nil, err
 	}
 	foldStreams(stored)
+	collectives := collective.Match(stored.Trace, &stored.Summary.Collectives)
+	annotator := collectives.NewAnnotator(stored.HighestArrowID())
 
 	events := scan.New(stored)
 	owners, err := own.Build(ctx, stored, own.Options{Owners: sinks.wantContext(), Step: job.Step, Budget: budget})
@@ -156,10 +161,10 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 		return nil, err
 	}
 
-	if err := sinks.begin(stored.Trace, budget); err != nil {
+	if err := sinks.begin(stored.Trace, collectives, budget); err != nil {
 		return nil, err
 	}
-	d := newDelivery(stored, events, owners.Join(), selection, sinks, report)
+	d := newDelivery(stored, events, annotator, owners.Join(), selection, sinks, report)
 	if err := d.run(ctx, progress.scanning); err != nil {
 		return nil, err
 	}

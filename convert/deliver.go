@@ -10,6 +10,7 @@ import (
 	"github.com/traceconvert/trace-convert/convert/internal/own"
 	"github.com/traceconvert/trace-convert/convert/internal/scan"
 	"github.com/traceconvert/trace-convert/convert/internal/store"
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/internal/parallel"
 )
 
@@ -21,12 +22,13 @@ const (
 
 // A delivery passes the selected events of a scan to the sinks, and counts them for the report.
 type delivery struct {
-	stored *store.Store
-	events *scan.Scanner
-	owners *own.Join // nil if it has nothing to add
-	filter *filter   // nil if everything is selected
-	sinks  sinkList
-	report *Report
+	stored      *store.Store
+	events      *scan.Scanner
+	collectives *collective.Annotator
+	owners      *own.Join // nil if it has nothing to add
+	filter      *filter   // nil if everything is selected
+	sinks       sinkList
+	report      *Report
 	// withContext says that a sink wants context.
 	withContext bool
 
@@ -41,8 +43,8 @@ type delivery struct {
 // there is a filter, and a sink wants context.
 type stretch struct{ selected, all event.Batch }
 
-func newDelivery(stored *store.Store, events *scan.Scanner, owners *own.Join, f *filter, sinks sinkList, report *Report) *delivery {
-	return &delivery{stored: stored, events: events, owners: owners, filter: f, sinks: sinks, report: report, withContext: sinks.wantContext()}
+func newDelivery(stored *store.Store, events *scan.Scanner, collectives *collective.Annotator, owners *own.Join, f *filter, sinks sinkList, report *Report) *delivery {
+	return &delivery{stored: stored, events: events, collectives: collectives, owners: owners, filter: f, sinks: sinks, report: report, withContext: sinks.wantContext()}
 }
 
 // run lets the sinks work on one stretch while the next is merged.
@@ -96,6 +98,9 @@ func (d *delivery) fill(s *stretch) {
 		}
 		d.scanned++
 		d.gap.note(&it.Event)
+		if it.Class == event.Communication {
+			it.Args, it.Arrows = d.collectives.Annotate(&it.Event, it.Args, it.Arrows)
+		}
 		if d.owners != nil {
 			owner, nesting := d.owners.Place(it)
 			if d.withContext {

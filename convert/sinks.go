@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
@@ -31,11 +32,14 @@ func (sinks sinkList) interruptWith(ctx context.Context) (stop func() bool) {
 	})
 }
 
-// begin starts the sinks, and shares the job's budget with those that sort.
-func (sinks sinkList) begin(t *event.Trace, budget *spill.Budget) error {
+// begin starts the sinks. It shares the job's budget with those that sort, and the collectives with those that report them.
+func (sinks sinkList) begin(t *event.Trace, collectives *collective.Matching, budget *spill.Budget) error {
 	return sinks.each(func(sink Sink) error {
 		if s, sorts := sink.(interface{ UseBudget(*spill.Budget) }); sorts {
 			s.UseBudget(budget)
+		}
+		if s, reports := sink.(collective.User); reports {
+			s.UseCollectives(collectives)
 		}
 		return sink.Begin(t)
 	})

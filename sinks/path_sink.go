@@ -6,6 +6,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
@@ -58,6 +59,12 @@ func (s *pathSink) Interrupt() {
 func (s *pathSink) UseBudget(budget *spill.Budget) {
 	if inner, ok := s.Sink.(interface{ UseBudget(*spill.Budget) }); ok {
 		inner.UseBudget(budget)
+	}
+}
+
+func (s *pathSink) UseCollectives(m *collective.Matching) {
+	if inner, ok := s.Sink.(collective.User); ok {
+		inner.UseCollectives(m)
 	}
 }
 

@@ -55,7 +55,7 @@ func jobFlags() []cli.Flag {
 		list(selecting, "shader-engine", "keep a thread trace's shader engines with these `NUMBERS`", "se"),
 		list(selecting, "simd", "keep a thread trace's SIMDs with these `NUMBERS`"),
 
-		text(merging, "align", "line up inputs by `HOW`: clock, start or range:NAME (default: clock, if they share one)"),
+		text(merging, "align", "line up inputs by `HOW`: clock, start, collectives or range:NAME (default: clock, if they share one)"),
 		toggle(merging, "align-gpu", "move a GPU whose clock is wrong back to its launches"),
 
 		text(reading, "from", "read inputs as `FORMAT`, and of a folder only that: "+strings.Join(dialect.Readers, ", ")),

@@ -81,8 +81,8 @@ func parseAlignment(text string) (convert.Alignment, error) {
 	if name, ok := strings.CutPrefix(text, "range:"); ok && name != "" {
 		return convert.Alignment{Range: name}, nil
 	}
-	_, err := oneOf("clock", "start", "range:NAME")(text)
-	return convert.Alignment{Clock: text == "clock", Start: text == "start"}, err
+	_, err := oneOf("clock", "start", "collectives", "range:NAME")(text)
+	return convert.Alignment{Clock: text == "clock", Start: text == "start", Collectives: text == "collectives"}, err
 }
 
 func parseClock(text string) (float64, error) {

@@ -43,8 +43,11 @@ func (m *Matching) NewAnnotator(usedIDs uint64) *Annotator {
 // call. It may change and append to arrows. Kernels that their input already ties get no more arrows.
 func (a *Annotator) Annotate(e *event.Event, args event.Args, arrows []event.Arrow) (event.Args, []event.Arrow) {
 	for i := range arrows {
-		if own := &arrows[i]; own.Class == event.Communication && (own.Category == 0 || own.Category == a.category) {
+		if own := &arrows[i]; a.isCollective(e, own) {
 			own.Type, own.Category = event.CollectiveArrow, a.category
+			if own.Start != e.Start { // Perfetto's format does not keep the direction
+				own.Out = own.Start < e.Start
+			}
 		}
 	}
 	k := a.finder.Find(e)
@@ -56,11 +59,11 @@ func (a *Annotator) Annotate(e *event.Event, args event.Args, arrows []event.Arr
 	switch {
 	case k == last:
 		for i, other := range c.Kernels[:len(c.Kernels)-1] {
-			if !other.hasArrow {
+			if !other.hasArrow || !last.hasArrow {
 				arrows = append(arrows, a.arrow(other, firstID+uint64(i), true))
 			}
 		}
-	case !k.hasArrow:
+	case !k.hasArrow || !last.hasArrow:
 		arrows = append(arrows, a.arrow(last, firstID+uint64(slices.Index(c.Kernels, k)), false))
 	}
 
@@ -70,6 +73,12 @@ func (a *Annotator) Annotate(e *event.Event, args event.Args, arrows []event.Arr
 	a.args.Int(a.waitKey, a.matching.Wait(k))
 	a.args.Name(a.lastKey, a.gpuNames[a.matching.gpuOf(last)])
 	return a.args, arrows
+}
+
+// isCollective reports whether an arrow that the input holds is one that we wrote.
+func (a *Annotator) isCollective(e *event.Event, own *event.Arrow) bool {
+	isRightCategory := own.Category == 0 || own.Category == a.category
+	return isRightCategory && own.Class == event.Communication && own.Track != e.Track && own.Start < e.End && e.Start < own.End
 }
 
 func (a *Annotator) arrow(other *Kernel, id uint64, out bool) event.Arrow {

@@ -25,7 +25,7 @@ type Kernel struct {
 	call uint32 // an index into the calls of the log or the matching
 	// number counts the kernels of a matching.
 	number uint32
-	// hasArrow says that its input already has an arrow to it from another communication kernel.
+	// hasArrow says that its input already ties it to another communication kernel.
 	hasArrow bool
 }
 
@@ -65,7 +65,7 @@ func (l *Log) Add(t *event.Trace, e *event.Event, args event.Args, arrows []even
 	call.Operation = cmp.Or(call.Operation, call.Kernel)
 	k := Kernel{Start: e.Start, End: e.End, Bytes: bytes, Track: e.Track, Collective: Unmatched, call: l.callID(call)}
 	for i := range arrows {
-		k.hasArrow = k.hasArrow || !arrows[i].Out && arrows[i].Class == event.Communication
+		k.hasArrow = k.hasArrow || arrows[i].Class == event.Communication
 	}
 	l.grow(int(e.Track) + 1)
 	l.tracks[e.Track] = append(l.tracks[e.Track], k)
@@ -104,6 +104,17 @@ func (l *Log) Append(other *Log, firstTrack event.TrackID) {
 		l.grow(int(firstTrack) + track + 1)
 		l.tracks[int(firstTrack)+track] = kernels
 	}
+}
+
+// Inputs returns the inputs that have communication kernels.
+func (l *Log) Inputs(t *event.Trace) map[*event.Input]bool {
+	inputs := map[*event.Input]bool{}
+	for track, kernels := range l.tracks {
+		if len(kernels) > 0 {
+			inputs[t.Processes[t.Tracks[track].Process].Input] = true
+		}
+	}
+	return inputs
 }
 
 // Move adds to the times of a track's kernels.

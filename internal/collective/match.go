@@ -46,6 +46,9 @@ type Matching struct {
 	gpuOfTrack []int32
 }
 
+// A User is a sink that wants the matching. It gets it before it begins.
+type User interface{ UseCollectives(*Matching) }
+
 // Match matches the kernels of a log whose inputs are on one axis, and takes the log over.
 // Times then count from the trace's origin.
 func Match(t *event.Trace, log *Log) *Matching {

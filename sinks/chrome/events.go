@@ -1,6 +1,8 @@
 package chrome
 
 import (
+	"slices"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sinks/internal/jsontext"
@@ -63,8 +65,13 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 	}
 	b = append(b, '}')
 	for j := range arrows {
-		if !arrows[j].Unselected {
-			b = f.appendArrow(b, e, &arrows[j], place)
+		switch a := &arrows[j]; {
+		case a.Unselected:
+		case timeline.EndsWait(a):
+			// It ends just after the last rank came, which puts it behind its start however viewers sort.
+			b = f.appendArrow(b, e, a, appendMicros(slices.Clone(p.Rows[i].Encoded), a.Start+1))
+		default:
+			b = f.appendArrow(b, e, a, place)
 		}
 	}
 	return b
@@ -114,6 +121,10 @@ func (f *format) appendArrow(b []byte, e *event.Event, a *event.Arrow, place []b
 // pointsBack reports whether an arrow's end comes before its start in the stream.
 // Viewers would find an end without a start.
 func (f *format) pointsBack(e *event.Event, a *event.Arrow) bool {
+	if a.Type == event.CollectiveArrow {
+		const leastOverlap = 3 // for its end to lie within the waiting kernel, though viewers round
+		return min(a.End, e.End)-max(a.Start, e.Start) < leastOverlap
+	}
 	if a.Start != e.Start {
 		return a.Out == (a.Start < e.Start)
 	}

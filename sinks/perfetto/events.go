@@ -28,6 +28,10 @@ func (f *format) Encode(p *timeline.Piece) {
 			b, at = b.beginEvent(e.Start, wire.Begin, row)
 			b = f.details(b, p, i).close(at.event).close(at.packet)
 			b, at = b.beginEvent(e.End, wire.End, row)
+			if e.Class == event.Communication {
+				b = b.endWaits(p.Arrows(i)).close(at.event).close(at.packet)
+				continue
+			}
 			b = b.closeShort(at.event).closeShort(at.packet)
 		}
 	}
@@ -59,8 +63,19 @@ func (f *format) details(b buffer, p *timeline.Piece, i int) buffer {
 	// Both ends go into flow_ids. A terminating id would lose an arrow that points
 	// back in time.
 	for j := range arrows {
-		if !arrows[j].Unselected {
+		if !arrows[j].Unselected && !timeline.EndsWait(&arrows[j]) {
 			b = b.fixed(wire.FlowID, arrows[j].ID)
+		}
+	}
+	return b
+}
+
+// endWaits puts the arrow from the rank that came last on the end of a kernel that waited for
+// it. Perfetto directs an arrow by time, and this kernel began first.
+func (b buffer) endWaits(arrows []event.Arrow) buffer {
+	for i := range arrows {
+		if a := &arrows[i]; !a.Unselected && timeline.EndsWait(a) {
+			b = b.fixed(wire.FlowID, a.ID)
 		}
 	}
 	return b

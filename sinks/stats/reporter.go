@@ -2,6 +2,7 @@ package stats
 
 import (
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 )
@@ -12,15 +13,20 @@ type reporter struct {
 	reports []*report
 	split   analysis.Split
 
-	pass   *analysis.Pass
-	makers map[*report]tableMaker
+	matching *collective.Matching
+	pass     *analysis.Pass
+	makers   map[*report]tableMaker
 }
 
 // WantsContext is true because a range's work and a gap's cause may lie outside the selection.
 func (*reporter) WantsContext() bool { return true }
 
+// UseCollectives implements [collective.User].
+func (r *reporter) UseCollectives(m *collective.Matching) { r.matching = m }
+
 func (r *reporter) Begin(t *event.Trace) error {
 	r.pass = analysis.NewPass(t, r.split)
+	r.pass.Matching = r.matching
 	r.makers = map[*report]tableMaker{}
 	for _, report := range r.reports {
 		r.makers[report] = report.prepare(r.pass)

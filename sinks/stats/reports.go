@@ -13,6 +13,8 @@ var reports = []*report{
 	operatorsReport,
 	modulesReport,
 	classesReport,
+	collectivesReport,
+	ranksReport,
 	kernelsReport,
 	graphsReport,
 	memoryReport,

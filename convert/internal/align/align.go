@@ -18,6 +18,7 @@ type Options struct {
 	Clock, Start bool
 	Range        string
 	GPUs         bool
+	Collectives  bool
 }
 
 // Apply aligns a store. It reports whether it has warned of a GPU's clock.
@@ -28,14 +29,22 @@ func Apply(ctx context.Context, s *store.Store, opts Options, budget *spill.Budg
 	} else {
 		warned = warnOfGPUClocks(s)
 	}
-	anchors, err := findAnchors(s, opts)
-	if err != nil {
+	if err := shiftInputs(s, opts); err != nil {
 		return warned, err
 	}
-	setShifts(anchors)
 	m.moveInputs()
 	setOrigin(s)
 	return warned, m.moveEvents(ctx, budget)
+}
+
+// shiftInputs sets each input's Shift.
+func shiftInputs(s *store.Store, opts Options) error {
+	if opts.Collectives {
+		return shiftByCollectives(s)
+	}
+	anchors, err := findAnchors(s, opts)
+	setShifts(anchors)
+	return err
 }
 
 // findAnchors returns, for each input that is to move, the time that must coincide with the others'.

@@ -54,6 +54,7 @@ func (m *mover) moveInputs() {
 func (m *mover) moveTrack(id int, by int64) {
 	track := &m.Summary.Tracks[id]
 	track.All, track.Core = track.All.Moved(by), track.Core.Moved(by)
+	m.Summary.Collectives.Move(event.TrackID(id), by)
 	m.byTrack[id] += by
 }
 

@@ -109,6 +109,9 @@ func (in *intake) Receive(e *event.Event, args event.Args, arrows []event.Arrow)
 
 func (in *intake) accept(e *event.Event, args event.Args, arrows []event.Arrow) {
 	in.summary.Count(e)
+	if e.Class == event.Communication {
+		in.summary.Collectives.Add(in.trace, e, args, arrows)
+	}
 	in.shard.ArrowIDs.NoteCorrelation(e.Correlation)
 	in.hasInnerCalls = in.hasInnerCalls || e.Flags.Has(event.Inner)
 	for i := range arrows {

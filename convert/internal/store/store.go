@@ -53,6 +53,14 @@ func (s *Store) Len() (events int64) {
 	return events
 }
 
+// HighestArrowID returns the bound of the ids that a scan gives to arrows.
+func (s *Store) HighestArrowID() uint64 {
+	if len(s.Shards) == 0 {
+		return 0
+	}
+	return s.Shards[len(s.Shards)-1].ArrowIDs.Highest()
+}
+
 // InputOf returns the input that a track is from.
 func InputOf(t *event.Trace, track event.TrackID) *event.Input {
 	return t.Processes[t.Tracks[track].Process].Input

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/internal/family"
 )
 
@@ -20,6 +21,7 @@ type Summary struct {
 	Launches, Strays int64
 	Ranges           NamedRanges
 	Families         family.Finder
+	Collectives      collective.Log
 
 	trace *event.Trace
 }
@@ -76,6 +78,7 @@ func (s *Summary) Count(e *event.Event) {
 // Append adds the summary of a trace that has been appended to this summary's. Both must
 // have been grown before that. ids has the new id for each of the other trace's strings.
 func (s *Summary) Append(other *Summary, ids []event.StringID) {
+	s.Collectives.Append(&other.Collectives, event.TrackID(len(s.Tracks)))
 	s.Families.Append(&other.Families, ids, event.TrackID(len(s.Tracks)))
 	s.Ranges.appendFrom(&other.Ranges, ids, event.TrackID(len(s.Tracks)), event.GroupID(len(s.SmallestDelay)-1))
 	s.Tracks = append(s.Tracks, other.Tracks...)

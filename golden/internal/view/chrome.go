@@ -63,7 +63,7 @@ func readChrome(data []byte) (*Timeline, error) {
 	}
 	r := chromeReader{
 		Timeline: &Timeline{Origin: file.BaseTimeNanoseconds},
-		names:    map[string]string{}, innermost: map[string]*Slice{}, ends: map[uint64]*[2]string{},
+		names:    map[string]string{}, innermost: map[string]*Slice{}, ends: map[uint64]*[2]string{}, waiting: map[uint64]*Slice{},
 	}
 	for i := range file.TraceEvents {
 		if err := r.add(&file.TraceEvents[i]); err != nil {
@@ -72,7 +72,11 @@ func readChrome(data []byte) (*Timeline, error) {
 	}
 	for id, ends := range r.ends {
 		a := Arrow{id, r.innermost[ends[0]], r.innermost[ends[1]]}
-		if a.From == nil || a.To == nil || a.To.Start < a.From.Start {
+		waiting := r.waiting[id]
+		if waiting != nil {
+			a.To = waiting
+		}
+		if a.From == nil || a.To == nil || a.To.Start < a.From.Start && (waiting == nil || waiting.Start+waiting.Duration <= a.From.Start) {
 			return nil, fmt.Errorf("arrow %d dangles or points back", id)
 		}
 		r.Arrows = append(r.Arrows, a)
@@ -86,6 +90,7 @@ type chromeReader struct {
 	names     map[string]string     // by lane, where tid 0 is the process
 	innermost map[string]*Slice     // by lane and start: the one that an arrow there binds to
 	ends      map[uint64]*[2]string // keys of innermost
+	waiting   map[uint64]*Slice     // by arrow, the kernel within which a collective's arrow ends
 }
 
 func (r *chromeReader) add(e *chromeEvent) error {
@@ -126,6 +131,13 @@ func (r *chromeReader) add(e *chromeEvent) error {
 			return fmt.Errorf("arrow %d repeats or binds to the next slice", e.ID)
 		}
 		*end = place
+		if e.Ph == "f" && e.Cat == "collective" {
+			s, at := r.Slices[len(r.Slices)-1], nanoseconds(e.TS)
+			if s.Lane != e.lane() || at < s.Start || at >= s.Start+s.Duration {
+				return fmt.Errorf("arrow %d does not end within the slice before it", e.ID)
+			}
+			r.waiting[e.ID] = s
+		}
 	default:
 		return fmt.Errorf("unexpected phase %q", e.Ph)
 	}

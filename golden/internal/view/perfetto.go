@@ -145,6 +145,7 @@ func (r *perfettoReader) add(p *pb.TracePacket) {
 		if r.check(len(stack) > 0, "a slice ends that never began") {
 			last := stack[len(stack)-1]
 			last.Duration, stack = s.Start-last.Start, stack[:len(stack)-1]
+			s = last
 		}
 	case pb.TrackEvent_TYPE_SLICE_BEGIN:
 		stack = append(stack, s)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/internal/human"
 )
 
@@ -85,6 +86,13 @@ func (s *sink) Begin(t *event.Trace) error {
 func (s *sink) WantsContext() bool {
 	e, ok := s.Encoder.(interface{ WantsContext() bool })
 	return ok && e.WantsContext()
+}
+
+// UseCollectives implements [collective.User] for the encoders that do.
+func (s *sink) UseCollectives(m *collective.Matching) {
+	if e, ok := s.Encoder.(collective.User); ok {
+		e.UseCollectives(m)
+	}
 }
 
 // End also lets go of the buffers, since a job can have thousands of ended sinks.

@@ -20,6 +20,8 @@ type box struct {
 	// anchored says that an arrow finds this slice by its start time, so nothing
 	// within it may start at the same instant.
 	anchored bool
+	// empty says that an arrow finds this slice by a later time, so nothing may be within it.
+	empty bool
 }
 
 // A lane is the stack of its slices that are still open, outermost first.
@@ -33,7 +35,7 @@ func (l *lane) take(b box) bool {
 	}
 	*l = open
 	if n := len(open); n > 0 {
-		if parent := open[n-1]; n == maxDepth || parent.end < b.end || parent.anchored && parent.start == b.start {
+		if parent := open[n-1]; n == maxDepth || parent.empty || parent.end < b.end || parent.anchored && parent.start == b.start {
 			return false
 		}
 	}

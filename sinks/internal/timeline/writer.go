@@ -4,6 +4,7 @@ package timeline
 
 import (
 	"io"
+	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/parallel"
@@ -96,7 +97,8 @@ func (w *Writer) rowOf(p *Piece, i int) *Row {
 	id := w.trace.Tracks[e.Track].Row
 	track, lane := &w.tracks[id], 0
 	if e.Kind != event.Counter {
-		lane = track.lanes.place(box{start: e.Start, end: e.End, anchored: w.anchors && len(p.Arrows(i)) > 0})
+		anchored := w.anchors && len(p.Arrows(i)) > 0
+		lane = track.lanes.place(box{start: e.Start, end: e.End, anchored: anchored, empty: anchored && Waits(e, p.Arrows(i))})
 	}
 	if lane == len(track.rows) {
 		row := &Row{Track: id, Lane: lane}
@@ -105,6 +107,15 @@ func (w *Writer) rowOf(p *Piece, i int) *Row {
 	}
 	return track.rows[lane]
 }
+
+// Waits reports whether a collective's arrow ends at an event. Such an arrow comes from a kernel
+// that started later, so it must end within the slice and not at its start.
+func Waits(e *event.Event, arrows []event.Arrow) bool {
+	return e.Class == event.Communication && slices.ContainsFunc(arrows, func(a event.Arrow) bool { return EndsWait(&a) })
+}
+
+// EndsWait reports whether an arrow comes from the rank that came last to a collective.
+func EndsWait(a *event.Arrow) bool { return a.Type == event.CollectiveArrow && !a.Out }
 
 // Close waits until everything is written. It may be called again, and on nil.
 func (w *Writer) Close() error {

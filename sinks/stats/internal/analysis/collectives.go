@@ -161,12 +161,12 @@ func (c *Collectives) Finish() {
 	}
 }
 
-// Ranks returns a row for each GPU that communicates, by rank, process and device.
+// Ranks returns a row for each GPU that communicates, by rank, device and process.
 func (c *Collectives) Ranks() []*RankRow {
 	t := c.trace
 	return slices.SortedFunc(maps.Values(c.ranks), func(a, b *RankRow) int {
-		return cmp.Or(cmp.Compare(t.Processes[a.Process].Rank, t.Processes[b.Process].Rank), cmp.Compare(a.Process, b.Process),
-			cmp.Compare(t.Groups[a.Group].Device, t.Groups[b.Group].Device), cmp.Compare(a.Group, b.Group))
+		return cmp.Or(cmp.Compare(t.Processes[a.Process].Rank, t.Processes[b.Process].Rank),
+			cmp.Compare(t.Groups[a.Group].Device, t.Groups[b.Group].Device), cmp.Compare(a.Process, b.Process), cmp.Compare(a.Group, b.Group))
 	})
 }
 

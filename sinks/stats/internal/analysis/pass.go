@@ -2,7 +2,10 @@
 // of figure from the batches, and returns typed rows. Nothing here prints.
 package analysis
 
-import "github.com/traceconvert/trace-convert/convert/event"
+import (
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/collective"
+)
 
 // A Collector gathers figures from the events of a trace.
 type Collector interface {
@@ -16,6 +19,8 @@ type Collector interface {
 // A Pass is one reading of a trace, by the collectors that were asked for.
 type Pass struct {
 	Trace *event.Trace
+	// Matching has the collectives. If it is nil, all communication kernels count as unmatched.
+	Matching *collective.Matching
 	// Sites says how rows are split by where their events ran. EventSites also splits them by
 	// range, step and grid, for the collectors that count single events.
 	Sites, EventSites *Sites
