@@ -54,7 +54,7 @@ func (o *Operators) Finish() {
 	o.workByClass.Finish()
 	hasShape := func(r *OperatorRow) bool { return r.Shape != "" }
 	if o.sites.Split.Shape && len(o.rows) > 0 && !slices.ContainsFunc(o.rows, hasShape) {
-		o.trace.Notes = append(o.trace.Notes, "no operator states its shapes; PyTorch records them with record_shapes=True")
+		o.trace.Notes = append(o.trace.Notes, "PyTorch records the shapes of operators only with record_shapes=True")
 	}
 }
 
