@@ -30,7 +30,7 @@ func TestKernelArguments(t *testing.T) {
 	c := nvprofOf(t, launch(5, 0, 10), onSecondGPU(kernel("_Z3addPiS_", 5, 25, 30)))
 	for _, timeline := range c.both() {
 		k := timeline.OfKind("kernel")[0]
-		assert.Equal(t, "25+5 kernel add(int*, int*) | block=[32,2,1] | context=2 | correlation=5 | device=1 | grid=[2,3,4]"+
+		assert.Equal(t, "25+5 kernel add(int*, int*) | block=[32,2,1] | class=unclassified | context=2 | correlation=5 | device=1 | grid=[2,3,4]"+
 			" | launch delay (ns)=25 | registers per thread=32 | shared memory=4096 | stream=7", k.Detail())
 		assert.Equal(t, "GPU 1 Stream 7", k.Row)
 		assert.EqualValues(t, synth.Epoch, timeline.Origin)

@@ -185,6 +185,7 @@ func undoIntendedDifferences(in, out *jsonTrace) {
 	}
 	for _, r := range out.records {
 		delete(r.Args, "launch delay (ns)")
+		delete(r.Args, "class")
 	}
 	for _, r := range in.records {
 		if r.Ph == "i" { // an instant is drawn on its own row, and has a category

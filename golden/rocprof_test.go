@@ -59,7 +59,7 @@ func TestTheThreeFormsGiveTheSameEvents(t *testing.T) {
 		})
 	}
 	want := converted(t, generated(t, amdForms[0], run))
-	assert.Equal(t, "3+6 kernel counted | SQ_WAVES=48 | block=[32,2,1] | device=0 | dispatch id=3 | grid=[2,3,4] | queue=2"+
+	assert.Equal(t, "3+6 kernel counted | SQ_WAVES=48 | block=[32,2,1] | class=unclassified | device=0 | dispatch id=3 | grid=[2,3,4] | queue=2"+
 		" | registers per thread=32 | scalar registers=16 | shared memory=4096 | stream=7", want.Named("kernel", "counted").Detail())
 	assert.Equal(t, "{z=1, y=4, x=184}", want.Named("api", "hipLaunchKernel").Args["numBlocks"])
 	assert.Equal(t, []string{"15 64", "25 96", "35 32"}, view.Lines(want.Counters, func(p view.Point) string { return fmt.Sprint(p.Time, " ", p.Value) }))
