@@ -52,7 +52,7 @@ type Sites struct {
 	splitsEvents bool
 	byEvent      map[eventSite]SiteID
 	stepNames    []StepName // by event.StepID
-	gridKey      event.StringID
+	gridKeys     gridKeys
 }
 
 // An eventSite is the site of a track, and the parts that an event adds to it.
@@ -80,7 +80,7 @@ func NewSites(t *event.Trace, split Split) *Sites {
 	if s.splitsEvents {
 		s.byEvent = map[eventSite]SiteID{}
 		s.stepNames = stepNames(t)
-		s.gridKey = t.Intern("grid")
+		s.gridKeys = newGridKeys(t)
 	}
 	return s
 }
@@ -148,7 +148,7 @@ func (s *Sites) narrow(track SiteID, b *event.Batch, i int) SiteID {
 		key.step = s.stepNames[b.Owners[i].Step]
 	}
 	if s.Split.Grid && b.Events[i].Kind == event.Kernel {
-		key.grid = gridOf(b.Args(i), s.gridKey)
+		key.grid = s.gridKeys.gridOf(b.Args(i))
 	}
 	id, known := s.byEvent[key]
 	if !known {
