@@ -36,9 +36,23 @@ func (x *Index) noteLaunches(ctx context.Context, shard *store.Shard, records *s
 		Index: x, records: records, host: newHostTracker(x),
 		classes: memo.New(func(name event.StringID) event.Class { return classify.OfOperator(x.stored.Trace.Strings[name]) }),
 	}
-	err := eachEvent(ctx, scan.OfShard(x.stored, shard), n.note)
+	err := eachEvent(ctx, x.scanForLaunches(shard), n.note)
 	records.Flush()
 	return cmp.Or(err, records.Err())
+}
+
+// scanForLaunches leaves out all but ranges and calls where it can. The rest are needed for
+// operators and modules, and for the operations that the step of a whole trace owns without a call.
+func (x *Index) scanForLaunches(shard *store.Shard) *scan.Scanner {
+	classes := &x.stored.Summary.Classes
+	needsAll := classes[event.Operator]+classes[event.Module] > 0
+	for track := shard.FirstTrack; track < shard.EndTrack && !needsAll; track++ {
+		needsAll = x.defaultOwner(track).Step != 0
+	}
+	if needsAll {
+		return scan.OfShard(x.stored, shard)
+	}
+	return scan.OfLaunchers(x.stored, shard)
 }
 
 func (n *launchNoter) note(it *store.Item) {
@@ -47,6 +61,9 @@ func (n *launchNoter) note(it *store.Item) {
 			n.addWork(n.defaultOwner(it.Track).Step, it.Track, it.Start, it.End)
 		}
 		return
+	}
+	if len(it.Arrows) == 0 && it.Kind != event.Range && it.Class != event.Operator && it.Class != event.Module {
+		return // it neither launches nor owns
 	}
 	owner, _ := n.host.place(it)
 	if !it.Kind.CanLaunch() {
