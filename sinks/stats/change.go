@@ -22,12 +22,20 @@ func (f *figures) merge(other figures) {
 type change struct {
 	report *report
 	rowIdentity
+	// family is empty unless the row is of ranges. members are the rows of a change that sums up a family.
+	family  string
+	members []*change
+
 	before, after figures
 	// share is the row's part of its report in percent, in the run where that is larger.
 	share float64
 	// isSignificant says that the mean has moved by more than chance would move it.
 	isSignificant bool
 	fails         bool
+}
+
+func (c *change) differs() bool {
+	return c.before.count != c.after.count || c.before.total != c.after.total
 }
 
 func (c *change) isInBothRuns() bool { return c.before.count > 0 && c.after.count > 0 }

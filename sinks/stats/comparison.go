@@ -15,6 +15,8 @@ type comparison struct {
 	gatedAs string
 	// isGPUTime says that the rows are part of the total GPU time.
 	isGPUTime bool
+	// hasFamilies says that the rows are judged, and shown to people, by family.
+	hasFamilies bool
 }
 
 // A rowFormat says how diff reads the rows of a table.

@@ -15,7 +15,9 @@ const negligibleShare = 1
 // A Diff is how one run differs from another.
 type Diff struct {
 	gpuTime gpuTimeChange
-	changes []*change // the largest change of a total first
+	// changes has the rows that programs get. judged is the same with ranges by family, for
+	// people and for the gate. In both, the largest change of a total comes first.
+	changes, judged []*change
 }
 
 // A gpuTimeChange is the total time of kernels, graphs, copies and fills in both runs.
@@ -39,31 +41,55 @@ func (g *gpuTimeChange) exceeds(limit float64) bool {
 	return g.growth() > limit && 100*g.significant/float64(g.before) > limit
 }
 
-// Compare compares the reports that both runs have. A kernel, a range or the total
-// GPU time fails if it grows by more than limit percent, which may be infinite.
+// Compare compares the reports that both runs have. A kernel, a family of ranges or the
+// total GPU time fails if it grows by more than limit percent, which may be infinite.
 func Compare(before, after *Baseline, limit float64) *Diff {
 	d := &Diff{}
 	for _, r := range comparedReports() {
 		if before.tables[r] == nil || after.tables[r] == nil {
 			continue
 		}
-		for _, c := range pairRows(r, before.tables[r], after.tables[r]) {
-			c.isSignificant = c.isInBothRuns() && c.exceedsSpread()
-			isGated := r.comparison.gatedAs != "" && c.share >= negligibleShare
-			c.fails = isGated && c.isSignificant && c.meanGrowth() > limit
+		rows := pairRows(r, before.tables[r], after.tables[r])
+		for _, c := range rows {
+			c.judge(limit)
 			if r.comparison.isGPUTime {
 				d.gpuTime.add(c)
 			}
-			if c.before.count != c.after.count || c.before.total != c.after.total {
-				d.changes = append(d.changes, c)
+		}
+		judged := rows
+		if r.comparison.hasFamilies {
+			judged = pairFamilies(rows, newFamilyIndex(before.tables[r], after.tables[r]))
+			for _, c := range judged {
+				c.judge(limit)
 			}
 		}
+		d.changes = append(d.changes, rows...)
+		d.judged = append(d.judged, judged...)
 	}
 	d.gpuTime.fails = d.gpuTime.exceeds(limit)
-	slices.SortStableFunc(d.changes, func(a, b *change) int {
+	d.changes, d.judged = largestChanges(d.changes), largestChanges(d.judged)
+	return d
+}
+
+// judge decides whether a change is significant, and whether it fails. The members of a
+// family fail with it, and only with it.
+func (c *change) judge(limit float64) {
+	c.isSignificant = c.isInBothRuns() && (c.exceedsSpread() || c.familyMoved())
+	isGated := c.report.comparison.gatedAs != "" && c.share >= negligibleShare
+	c.fails = isGated && c.isSignificant && c.meanGrowth() > limit
+	for _, member := range c.members {
+		member.fails = c.fails
+	}
+}
+
+// largestChanges drops the rows that are the same in both runs, and puts the largest change
+// of a total first.
+func largestChanges(changes []*change) []*change {
+	changes = slices.DeleteFunc(changes, func(c *change) bool { return !c.differs() })
+	slices.SortStableFunc(changes, func(a, b *change) int {
 		return cmp.Compare(math.Abs(float64(b.totalChange())), math.Abs(float64(a.totalChange())))
 	})
-	return d
+	return changes
 }
 
 // pairRows matches the rows of one report in two runs.
@@ -95,7 +121,7 @@ func pairRows(r *report, before, after *table.Table) []*change {
 
 // Failures describes each row that grew too much.
 func (d *Diff) Failures() (list []string) {
-	for _, c := range d.changes {
+	for _, c := range d.judged {
 		if c.fails {
 			list = append(list, fmt.Sprintf("%s %s (%+.1f%%)", c.report.comparison.gatedAs, c.name, c.meanGrowth()))
 		}

@@ -15,8 +15,12 @@ func (d *Diff) Print(w io.Writer, opts Options) error {
 	if err := opts.Check(); err != nil {
 		return err
 	}
+	all := d.changes
+	if isForPeople(opts.Format) {
+		all = d.judged
+	}
 	var rows []*change
-	for _, c := range d.changes {
+	for _, c := range all {
 		if len(opts.Reports) == 0 || slices.Contains(opts.Reports, c.report.name) {
 			rows = append(rows, c)
 		}
@@ -68,6 +72,7 @@ func changesTable(rows []*change) *table.Table {
 		func(c *change) int64 { return c.before.total })
 	b.AddInt(table.Column{Key: "after_total_ns", Title: "Total after", Unit: table.Time, DataOnly: true},
 		func(c *change) int64 { return c.after.total })
+	b.AddString(familyColumn, func(c *change) string { return c.family })
 	t := b.Table()
 	t.Key = "diff"
 	t.Title = "Changes"

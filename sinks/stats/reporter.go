@@ -12,6 +12,8 @@ import (
 type reporter struct {
 	reports []*report
 	split   analysis.Split
+	// byFamily says that ranges are summed up by family, and not by name.
+	byFamily bool
 
 	matching *collective.Matching
 	pass     *analysis.Pass
@@ -27,6 +29,7 @@ func (r *reporter) UseCollectives(m *collective.Matching) { r.matching = m }
 func (r *reporter) Begin(t *event.Trace) error {
 	r.pass = analysis.NewPass(t, r.split)
 	r.pass.Matching = r.matching
+	r.pass.ByFamily = r.byFamily
 	r.makers = map[*report]tableMaker{}
 	for _, report := range r.reports {
 		r.makers[report] = report.prepare(r.pass)

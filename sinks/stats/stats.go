@@ -57,7 +57,7 @@ type encoder struct {
 }
 
 func newEncoder(w io.Writer, opts Options) *encoder {
-	e := &encoder{reporter: reporter{split: opts.split()}, options: opts, w: w}
+	e := &encoder{reporter: reporter{split: opts.split(), byFamily: isForPeople(opts.Format)}, options: opts, w: w}
 	for _, r := range reports {
 		if opts.wants(r) {
 			e.reports = append(e.reports, r)

@@ -25,6 +25,8 @@ type Pass struct {
 	// range, step and grid, for the collectors that count single events.
 	Sites, EventSites *Sites
 	KernelNames       KernelNames
+	// ByFamily says that [Ranges] has a row for each family, and not for each name.
+	ByFamily bool
 
 	collectors []Collector
 }

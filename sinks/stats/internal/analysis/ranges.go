@@ -4,23 +4,26 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/classify"
 	"github.com/traceconvert/trace-convert/internal/enclose"
 )
 
 // A RangeRow sums up the ranges that have one key.
 type RangeRow struct {
 	DurationRow
+	Family event.StringID
 	// Self is their time outside the ranges within them.
 	Self int64
 	// GPUTime and Operations sum up the work that they launched, their children's included.
 	GPUTime, Operations int64
 }
 
-// Ranges collects ranges by domain and name. It counts each once its children and
-// its launches are known.
+// Ranges collects ranges by domain, and by name or by family. It counts each once its
+// children and its launches are known.
 type Ranges struct {
 	trace    *event.Trace
 	sites    *Sites
+	byFamily bool
 	index    rowIndex[RangeRow]
 	sweep    *enclose.Sweep[*openRange]
 	nestings []nesting      // by track
@@ -30,7 +33,7 @@ type Ranges struct {
 
 // NewRanges returns the collector of ranges.
 func NewRanges(p *Pass) *Ranges {
-	r := &Ranges{trace: p.Trace, sites: p.Sites, nestings: make([]nesting, len(p.Trace.Tracks))}
+	r := &Ranges{trace: p.Trace, sites: p.Sites, byFamily: p.ByFamily, nestings: make([]nesting, len(p.Trace.Tracks))}
 	r.sweep = enclose.NewSweep(p.Trace, r.close)
 	return r
 }
@@ -89,11 +92,7 @@ func (r *Ranges) count(e *event.Event, selfTime int64, launched []enclose.Work) 
 		launched = []enclose.Work{{Site: r.sites.ofTrack(e.Track)}}
 	}
 	for _, work := range launched {
-		key := Key{Name: e.Name, Domain: e.Domain, Site: work.Site}
-		row, isNew := r.index.get(key)
-		if isNew {
-			row.Key = key
-		}
+		row := r.rowOf(e, work.Site)
 		row.addEvent(e)
 		if !e.Flags.Has(event.Unclosed) {
 			row.Self += selfTime
@@ -101,6 +100,27 @@ func (r *Ranges) count(e *event.Event, selfTime int64, launched []enclose.Work) 
 			row.Operations += work.Operations
 		}
 	}
+}
+
+// rowOf returns a range's row at a site. The row of a family keeps the name of its ranges, number
+// and all, for as long as they have just one.
+func (r *Ranges) rowOf(e *event.Event, site SiteID) *RangeRow {
+	family := r.trace.Family(e.Name)
+	key := Key{Name: e.Name, Domain: e.Domain, Site: site}
+	if r.byFamily {
+		key.Name = family
+	}
+	row, isNew := r.index.get(key)
+	switch {
+	case isNew:
+		row.Key, row.Family = key, family
+		if name := r.trace.Strings[e.Name]; name == classify.OperatorName(name) {
+			row.Name = e.Name
+		}
+	case row.Name != e.Name:
+		row.Name = family
+	}
+	return row
 }
 
 // Finish implements [Collector].
