@@ -29,7 +29,9 @@ func ownedOperations(t *testing.T, args ...string) []ownedRow {
 	data := []byte(succeeds(t, append(args, "--format", "parquet", "-o", "-")...))
 	rows, err := parquet.Read[ownedRow](bytes.NewReader(data), int64(len(data)))
 	require.NoError(t, err)
-	return slices.DeleteFunc(rows, func(r ownedRow) bool { return !slices.Contains([]string{"kernel", "memcpy", "memset", "graph"}, r.Kind) })
+	return slices.DeleteFunc(rows, func(r ownedRow) bool {
+		return !slices.Contains([]string{"kernel", "memcpy", "memset", "graph"}, r.Kind)
+	})
 }
 
 func TestParquetNamesTheOwnersOfRealWork(t *testing.T) {

@@ -73,6 +73,9 @@ func viewerAgrees(t *testing.T, c *conversion) {
 			return fmt.Sprint(s.Start, " ", durationAsRead(s.Duration, isJSON), " ", s.Category, " ", s.Name, " ", s.Int("correlation"))
 		}), view.Lines(tables[0], joined), c.paths[i]+" slices")
 		sameLines(t, view.Lines(timeline.Arrows, func(a view.Arrow) string {
+			if a.To.Start < a.From.Start && os.Getenv("TPQ_ENGINE") == "55" { // it draws every arrow from the slice that starts first
+				a.From, a.To = a.To, a.From
+			}
 			return fmt.Sprint(a.From.Start, " ", a.From.Name, " ", a.To.Start, " ", a.To.Name)
 		}), view.Lines(tables[1], joined), c.paths[i]+" arrows")
 		require.Equal(t, strconv.Itoa(len(timeline.Counters)), tables[2][0][0], "counter values")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"time"
 
 	"github.com/traceconvert/trace-convert/golden/internal/rawatt"
 )
@@ -34,7 +35,7 @@ func TrainingFlags(flags *flag.FlagSet) *Training {
 	flags.IntVar(&t.Events, "events", 0, "the number of events; if 0, -steps counts")
 	flags.IntVar(&t.Steps, "steps", 3, "the number of training steps")
 	flags.IntVar(&t.Layers, "layers", 4, "the number of layers")
-	flags.IntVar(&t.Ranks, "ranks", 1, "for pytorch: the number of ranks; more than one make a folder")
+	flags.IntVar(&t.Ranks, "ranks", 1, "for pytorch and job: the number of ranks; more than one make a folder")
 	flags.Uint64Var(&t.Seed, "seed", 0, "picks the jitter")
 	flags.Float64Var(&t.Slower, "slower", 0, "the share by which one kernel is slower")
 	flags.BoolVar(&t.NoRanges, "no-ranges", false, "leave out ranges and marks")
@@ -43,8 +44,14 @@ func TrainingFlags(flags *flag.FlagSet) *Training {
 
 // Generate writes the training run in the named format. For "att" and the raw formats it
 // writes a thread trace with t.Events instructions, and for "pytorch" a loop of PyTorch's own,
-// with t.Events records: one file, or a folder of them if t.Ranks is more than 1.
+// with t.Events records: one file, or a folder of them if t.Ranks is more than 1. For "job" it
+// writes a [Job] with skewed clocks, whose middle rank is slower by t.Slower.
 func (t Training) Generate(format, path string) error {
+	if format == "job" {
+		return Job{
+			Ranks: t.Ranks, Steps: t.Steps, Layers: t.Layers, Seed: t.Seed, Slower: t.Slower, Straggler: t.Ranks / 2, Skew: time.Second, Staggered: true,
+		}.Write(path)
+	}
 	if t.Ranks > 1 && format != "pytorch" {
 		return fmt.Errorf("the generator for the format %q writes one rank only", format)
 	}
