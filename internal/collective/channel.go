@@ -16,6 +16,10 @@ type GPU struct {
 // A sequence is kernels of one GPU, by start. It is never empty.
 type sequence []*Kernel
 
+func (s sequence) input(t *event.Trace) *event.Input {
+	return t.Processes[t.Tracks[s[0].Track].Process].Input
+}
+
 // A channel is the kernels that may be matched with each other: those of one operation and
 // one process group.
 type channel struct {
@@ -28,6 +32,20 @@ type channel struct {
 
 // sameSize reports whether the sizes of two kernels allow them to be of one collective.
 func (c *channel) sameSize(a, b *Kernel) bool { return !c.hasOneSize || a.Bytes == b.Bytes }
+
+// splitByInput returns a channel for each input.
+func (c *channel) splitByInput(t *event.Trace) (parts []*channel) {
+	byInput := map[*event.Input]*channel{}
+	for _, s := range c.sequences {
+		in := s.input(t)
+		if byInput[in] == nil {
+			byInput[in] = &channel{isRecorded: c.isRecorded, hasOneSize: c.hasOneSize}
+			parts = append(parts, byInput[in])
+		}
+		byInput[in].sequences = append(byInput[in].sequences, s)
+	}
+	return parts
+}
 
 type channelKey struct{ operation, group, ranks string }
 

@@ -150,6 +150,24 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestAClockThatRunsAheadIsNoStraggler(t *testing.T) {
+	j := newTestJob(3)
+	for i := range int64(50) {
+		for rank, ahead := range []int64{0, 300, 0} {
+			j.add(rank, "g", 1000*i+ahead, 1000*i+ahead+600)
+		}
+	}
+	assert.Equal(t, TooPartial, j.finding().Answer)
+}
+
+func TestInputsWithoutACommonClockAreNotMatched(t *testing.T) {
+	j := newTestJob(2)
+	j.add(0, "g", 0, 100)
+	j.add(1, "g", 50, 100)
+	j.log.InputsApart = true
+	assert.Empty(t, j.arrivals())
+}
+
 func TestTheOriginOfADelayIsBlamed(t *testing.T) {
 	// Rank 0 holds up rank 1 alone, which then holds up six others.
 	j := newTestJob(8)

@@ -85,6 +85,8 @@ type trials struct {
 	count int
 	// span is the time from the first to the last, and observed the lateness that is the GPU's own.
 	span, observed int64
+	// endLags has, for each collective, how long after another rank the GPU ended.
+	endLags []int64
 	// draws leaves out the delays that came from other groups.
 	draws []draw
 }
@@ -103,6 +105,11 @@ func (m *Matching) trialsOf(gpu int32, delays []delay) (t trials) {
 				start = d.Kernels[0].Start
 			}
 			t.count++
+			other := d.Kernels[0]
+			if other == k {
+				other = d.Last()
+			}
+			t.endLags = append(t.endLags, k.End-other.End)
 			t.span = k.End - start
 			if d.origin == m.gpuOf(d.Last()) {
 				t.draws = append(t.draws, draw{lateness: float64(d.lateness), ranks: float64(len(d.Kernels))})
@@ -113,6 +120,12 @@ func (m *Matching) trialsOf(gpu int32, delays []delay) (t trials) {
 		}
 	}
 	return t
+}
+
+// mayBeClock reports whether a clock that runs ahead would explain much of the lateness: the
+// GPU then ends late as well.
+func (t *trials) mayBeClock() bool {
+	return t.count > 0 && 2*median(t.endLags) > t.observed/int64(t.count)
 }
 
 // chance bounds the probability of the observed lateness, if each delay fell on a rank at

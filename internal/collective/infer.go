@@ -16,8 +16,8 @@ func (m *matcher) matchInferred(c *channel) {
 		return
 	}
 	// A process group usually has a stream of its own.
-	m.matchSteadyGroups(c, splitByStream(c.sequences, leastRepeats))
-	m.matchSteadyGroups(c, unmatched(c.sequences))
+	m.matchSteadyGroups(c, splitByStream(c.sequences, leastRepeats), leastRepeats)
+	m.matchSteadyGroups(c, unmatched(c.sequences), min(leastRepeats, len(c.sequences[0])))
 	m.matchRecurringSets(c, unmatched(c.sequences))
 }
 
@@ -90,8 +90,9 @@ func endingsNear(endings []ending, k *Kernel, most int) []ending {
 	return endings[max(find(k.End-tolerance), own-most):min(find(k.End+tolerance+1), own+most)]
 }
 
-// matchSteadyGroups finds the sequences that nearly always end together, and matches them in order.
-func (m *matcher) matchSteadyGroups(c *channel, sequences []sequence) {
+// matchSteadyGroups finds the sequences that end together nearly always and at least some
+// times, and matches them in order.
+func (m *matcher) matchSteadyGroups(c *channel, sequences []sequence, least int) {
 	endings := sortedEndings(sequences)
 	taken := make([]bool, len(sequences))
 	for leader := range sequences {
@@ -100,7 +101,7 @@ func (m *matcher) matchSteadyGroups(c *channel, sequences []sequence) {
 		}
 		group := []sequence{sequences[leader]}
 		gpus := map[int32]bool{m.gpuOf(sequences[leader][0]): true}
-		for _, peer := range steadyPeers(c, sequences, leader, endings) {
+		for _, peer := range steadyPeers(c, sequences, leader, endings, least) {
 			if gpu := m.gpuOf(sequences[peer][0]); !taken[peer] && !gpus[gpu] {
 				taken[peer], gpus[gpu] = true, true
 				group = append(group, sequences[peer])
@@ -118,7 +119,7 @@ func (m *matcher) matchSteadyGroups(c *channel, sequences []sequence) {
 
 // steadyPeers returns the sequences that end a kernel with nine in ten of the leader's, as far
 // as their captures go. It judges by a sample.
-func steadyPeers(c *channel, sequences []sequence, leader int, endings []ending) (peers []int) {
+func steadyPeers(c *channel, sequences []sequence, leader int, endings []ending, least int) (peers []int) {
 	sample := sampleOf(sequences[leader], 64)
 	type tally struct {
 		hits   int
@@ -140,7 +141,7 @@ func steadyPeers(c *channel, sequences []sequence, leader int, endings []ending)
 			}
 		}
 		hits := tallies[peer].hits
-		if peer != leader && hits >= min(leastRepeats, max(len(sample), len(s))) && 10*hits >= 9*chances {
+		if peer != leader && hits >= least && 10*hits >= 9*chances {
 			peers = append(peers, peer)
 		}
 	}

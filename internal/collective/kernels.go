@@ -50,6 +50,9 @@ func (c *Call) hasGroup() bool { return c.Group != "" || c.Ranks != "" }
 
 // A Log gathers the communication kernels of a trace. The zero value is empty.
 type Log struct {
+	// InputsApart says that the times of different inputs cannot be compared, so that only GPUs of one input match.
+	InputsApart bool
+
 	tracks  [][]Kernel // by track
 	calls   []Call
 	callIDs map[Call]uint32

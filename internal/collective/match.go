@@ -57,12 +57,12 @@ func Match(t *event.Trace, log *Log) *Matching {
 	}
 	m := &matcher{layout: newLayout(t, log), memberSets: map[string]int32{}}
 	for _, c := range m.channels {
-		switch {
-		case len(c.sequences) < 2:
-		case c.isRecorded:
-			m.matchRecorded(c)
-		default:
-			m.matchInferred(c)
+		if log.InputsApart {
+			for _, part := range c.splitByInput(t) {
+				m.match(part)
+			}
+		} else {
+			m.match(c)
 		}
 		c.sequences = nil
 	}
@@ -103,6 +103,16 @@ type matcher struct {
 	*layout
 	found      []Collective
 	memberSets map[string]int32
+}
+
+func (m *matcher) match(c *channel) {
+	switch {
+	case len(c.sequences) < 2:
+	case c.isRecorded:
+		m.matchRecorded(c)
+	default:
+		m.matchInferred(c)
+	}
 }
 
 // accept makes a collective of kernels, and keeps the slice.

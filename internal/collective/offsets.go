@@ -23,12 +23,11 @@ type Clocks struct {
 // needs no shared clock: two GPUs are taken for peers if, at one offset in the order of their
 // kernels and no other, sizes and the spacing of ends agree. Groups that share an input form a chain.
 func Offsets(t *event.Trace, log *Log, inputs []*event.Input) Clocks {
-	inputOf := func(s sequence) *event.Input { return t.Processes[t.Tracks[s[0].Track].Process].Input }
 	var links []link
 	for _, c := range newLayout(t, log).channels {
-		links = append(links, findLinks(c, c.sequences, inputOf)...)
+		links = append(links, findLinks(t, c, c.sequences)...)
 		if streams := splitByStream(c.sequences, leastShared); !c.isRecorded && len(streams) > len(c.sequences) {
-			links = append(links, findLinks(c, streams, inputOf)...)
+			links = append(links, findLinks(t, c, streams)...)
 		}
 	}
 	return chain(links, inputs)
@@ -41,7 +40,7 @@ type link struct {
 }
 
 // findLinks compares each sequence with one of each group that has been found so far.
-func findLinks(c *channel, sequences []sequence, inputOf func(sequence) *event.Input) (links []link) {
+func findLinks(t *event.Trace, c *channel, sequences []sequence) (links []link) {
 	var leaders []sequence
 	for _, s := range sequences {
 		if len(s) < leastShared {
@@ -51,7 +50,7 @@ func findLinks(c *channel, sequences []sequence, inputOf func(sequence) *event.I
 		for _, leader := range leaders {
 			f, found := fitEnds(c, leader, s)
 			if found && (best.to == nil || f.doubt < best.doubt) {
-				best = link{from: inputOf(leader), to: inputOf(s), fit: f}
+				best = link{from: leader.input(t), to: s.input(t), fit: f}
 			}
 		}
 		if best.to == nil {

@@ -16,7 +16,8 @@ type Answer uint8
 const (
 	// OneRank: fewer than two GPUs communicate, so there is no question.
 	OneRank Answer = iota
-	// TooPartial: too few kernels were matched with certainty, or ranks are missing and none of the rest stands out.
+	// TooPartial: too few kernels were matched with certainty, or the clocks seem to disagree,
+	// or ranks are missing and none of the rest stands out.
 	TooPartial
 	// TooShort: there are too few collectives to tell a pattern from chance.
 	TooShort
@@ -74,7 +75,7 @@ func (m *Matching) straggler(selected func(*Kernel) bool) Finding {
 	switch {
 	case f.GPUs < 2:
 		f.Answer = OneRank
-	case certain < leastCertain:
+	case certain < leastCertain, isLate && trials.mayBeClock():
 		f.Answer = TooPartial
 	case trials.count < leastCollectives, isLate && trials.chance()*float64(f.GPUs) > mostChance:
 		f.Answer = TooShort

@@ -67,6 +67,7 @@ func findAnchors(s *store.Store, opts Options) (map[*event.Input]int64, error) {
 		}
 	case opts.Clock || !opts.Start && sharesClock(s.Trace, extents):
 	default:
+		s.Summary.Collectives.InputsApart = true
 		for in, extent := range extents {
 			anchors[in] = extent.Start
 		}
