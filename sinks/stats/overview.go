@@ -12,7 +12,7 @@ import (
 // first. Those that back the verdict come before them, and all others after.
 var overviewPriority = []*report{
 	summaryReport, instructionsReport, linesReport,
-	kernelsReport, graphsReport, gapsReport, gpusReport, rangesReport, operatorsReport, mpiReport, apiReport, memoryReport,
+	kernelsReport, graphsReport, gapsReport, gpusReport, rangesReport, operatorsReport, mpiReport, apiReport, memoryReport, collectivesReport,
 }
 
 // addOverview adds the tables of the default screen to a document that has its summary. v is nil

@@ -1,20 +1,21 @@
 package stats
 
 import (
-	"encoding/json"
-
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
 // verdictCollectors are the collectors that a verdict is made from. It shares them with the reports.
 type verdictCollectors struct {
-	trace     *event.Trace
-	coverage  *analysis.Coverage
-	steps     *analysis.Steps
-	operators *analysis.Operators
-	durations *analysis.Durations
+	trace       *event.Trace
+	coverage    *analysis.Coverage
+	steps       *analysis.Steps
+	operators   *analysis.Operators
+	durations   *analysis.Durations
+	leads       *analysis.Leads
+	collectives *analysis.Collectives
 }
 
 // prepareVerdict asks a pass for the collectors, before its first batch.
@@ -23,11 +24,13 @@ func prepareVerdict(p *analysis.Pass) *verdictCollectors {
 	durations.Keep(analysis.Kernels)
 	durations.Keep(analysis.Graphs)
 	return &verdictCollectors{
-		trace:     p.Trace,
-		coverage:  analysis.Use(p, analysis.NewCoverage),
-		steps:     analysis.Use(p, analysis.NewSteps),
-		operators: analysis.Use(p, analysis.NewOperators),
-		durations: durations,
+		trace:       p.Trace,
+		coverage:    analysis.Use(p, analysis.NewCoverage),
+		steps:       analysis.Use(p, analysis.NewSteps),
+		operators:   analysis.Use(p, analysis.NewOperators),
+		durations:   durations,
+		leads:       analysis.Use(p, analysis.NewLeads),
+		collectives: analysis.Use(p, analysis.NewCollectives),
 	}
 }
 
@@ -38,44 +41,42 @@ func (c *verdictCollectors) hasTimedSlices() bool {
 
 // verdict returns the findings, once the pass has finished.
 func (c *verdictCollectors) verdict() *verdict.Verdict {
-	ranks, jobRanks := countRanks(c.trace)
+	emptySteps, allSteps := c.steps.WithoutWork()
+	straggler, stragglerName := c.collectives.Straggler()
 	return &verdict.Verdict{
-		Steps: stepsVerdict(c.trace, c.steps.Families()),
+		Steps: c.stepFamilies(),
 		Work:  c.work(),
+		Ranks: verdict.Ranks{Finding: straggler, Name: stragglerName},
 		Capture: verdict.Capture{
 			Operations:     c.coverage.Operations,
 			Unlaunched:     c.coverage.Unlaunched,
 			UnlaunchedTime: c.coverage.UnlaunchedTime,
-			Ranks:          ranks,
-			JobRanks:       jobRanks,
+			ClocksDisagree: c.leads.ClocksDisagree(),
+			EmptySteps:     emptySteps,
+			AllSteps:       allSteps,
+			Ranks:          countRanks(c.trace),
+			JobRanks:       straggler.WorldSize,
 		},
 	}
 }
 
-// countRanks returns the number of ranks in a trace, and the size of their job if PyTorch states it.
-func countRanks(t *event.Trace) (ranks, jobRanks int) {
+// countRanks returns the number of ranks in a trace.
+func countRanks(t *event.Trace) int {
 	seen := map[int]bool{}
 	for _, process := range t.Processes {
 		if process.Rank != event.NoRank {
 			seen[process.Rank] = true
 		}
 	}
-	for _, input := range t.Inputs {
-		for _, member := range input.Members {
-			var info struct {
-				WorldSize int `json:"world_size"`
-			}
-			if member.Key == "distributedInfo" && json.Unmarshal(member.Value, &info) == nil {
-				jobRanks = max(jobRanks, info.WorldSize)
-			}
-		}
-	}
-	return len(seen), jobRanks
+	return len(seen)
 }
 
 // backingReports returns the names of the reports that have the figures of a verdict.
 func backingReports(v *verdict.Verdict) []string {
 	names := []string{stepsReport.name}
+	if v.Ranks.Answer != collective.OneRank {
+		names = append(names, ranksReport.name)
+	}
 	for _, consumer := range v.Work.Largest {
 		names = append(names, consumer.Report)
 	}

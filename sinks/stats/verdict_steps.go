@@ -2,7 +2,6 @@ package stats
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -11,17 +10,23 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
-// stepsVerdict describes each family of steps.
-func stepsVerdict(t *event.Trace, families []*analysis.StepFamily) []verdict.Steps {
+// stepFamilies describes each family of steps.
+func (c *verdictCollectors) stepFamilies() []verdict.Steps {
 	var found []verdict.Steps
-	for _, f := range families {
-		steps := meanOverGPUs(t, f.Rows)
+	for _, f := range c.steps.Families() {
+		steps := c.meanOverGPUs(f.Rows)
+		processes := map[event.ProcessID]bool{}
+		for _, row := range f.Rows {
+			processes[row.Process] = true
+		}
 		slices.SortFunc(steps, func(a, b verdict.Step) int {
 			return cmp.Or(cmp.Compare(a.Wall(), b.Wall()), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Nth, b.Nth))
 		})
 		found = append(found, verdict.Steps{
-			Family:           t.Strings[f.Family],
+			Family:           c.trace.Strings[f.Family],
 			IsWholeTrace:     f.IsWholeTrace,
+			Lead:             meanOf(f.Rows, func(r *analysis.StepRow) int64 { return c.leadOf(r).Wall() }),
+			Processes:        len(processes),
 			Count:            f.Steps,
 			GPUs:             f.GPUs,
 			Median:           steps[(len(steps)-1)/2],
@@ -35,30 +40,46 @@ func stepsVerdict(t *event.Trace, families []*analysis.StepFamily) []verdict.Ste
 
 // meanOverGPUs makes one step of the rows that a step has on all GPUs, in no order. A single row
 // would not do for a job, since a rank that is late and one that waits for it divide a step differently.
-func meanOverGPUs(t *event.Trace, rows []*analysis.StepRow) []verdict.Step {
+func (c *verdictCollectors) meanOverGPUs(rows []*analysis.StepRow) []verdict.Step {
 	rowsOf := map[analysis.StepName][]*analysis.StepRow{}
 	for _, row := range rows {
 		name := analysis.StepName{Name: row.Step.Name, Nth: row.Nth}
 		rowsOf[name] = append(rowsOf[name], row)
 	}
+	clocksDisagree := c.leads.ClocksDisagree()
 	var steps []verdict.Step
 	for name, rows := range rowsOf {
-		mean := func(part func(*analysis.StepRow) int64) int64 {
-			var sum float64
-			for _, row := range rows {
-				sum += float64(part(row))
-			}
-			return int64(sum / float64(len(rows)))
+		parts := verdict.Parts{
+			Compute:       meanOf(rows, func(r *analysis.StepRow) int64 { return r.Compute }),
+			Communication: meanOf(rows, func(r *analysis.StepRow) int64 { return r.Communication }),
+			Copy:          meanOf(rows, func(r *analysis.StepRow) int64 { return r.Copy }),
+			Host:          meanOf(rows, func(r *analysis.StepRow) int64 { return r.WaitForHost() - c.leadOf(r).WaitForHost() }),
+			Queued:        meanOf(rows, func(r *analysis.StepRow) int64 { return r.WaitInQueue() - c.leadOf(r).WaitInQueue() }),
 		}
-		steps = append(steps, verdict.Step{Name: t.Strings[name.Name], Nth: int(name.Nth), Parts: verdict.Parts{
-			Compute:       mean(func(r *analysis.StepRow) int64 { return r.Compute }),
-			Communication: mean(func(r *analysis.StepRow) int64 { return r.Communication }),
-			Copy:          mean(func(r *analysis.StepRow) int64 { return r.Copy }),
-			Host:          mean((*analysis.StepRow).WaitForHost),
-			Queued:        mean((*analysis.StepRow).WaitInQueue),
-		}})
+		if clocksDisagree {
+			parts.Queued += parts.Host
+			parts.Host = 0
+		}
+		steps = append(steps, verdict.Step{Name: c.trace.Strings[name.Name], Nth: int(name.Nth), Parts: parts})
 	}
 	return steps
+}
+
+// leadOf returns the part of a row that the verdict leaves out: for the whole trace, the time
+// before the GPU's first operation.
+func (c *verdictCollectors) leadOf(row *analysis.StepRow) analysis.StepParts {
+	if !row.Step.IsWholeTrace {
+		return analysis.StepParts{}
+	}
+	return c.leads.Of(row)
+}
+
+func meanOf(rows []*analysis.StepRow, part func(*analysis.StepRow) int64) int64 {
+	var sum float64
+	for _, row := range rows {
+		sum += float64(part(row))
+	}
+	return int64(sum / float64(len(rows)))
 }
 
 // A sampleStep is a row of the steps on the default screen.
@@ -106,8 +127,11 @@ func sampleStepsTable(families []verdict.Steps) *table.Table {
 	t := b.Table()
 	t.Key = stepsReport.name
 	t.Title = stepsReport.title
-	if len(families) == 1 && families[0].GPUs > 1 {
-		t.Title += fmt.Sprintf(", as the mean of %d GPUs", families[0].GPUs)
+	if len(families) == 1 && families[0].IsWholeTrace {
+		t.Title = "From the first GPU operation to the last"
+	}
+	if slices.ContainsFunc(families, func(f verdict.Steps) bool { return f.GPUs > 1 }) {
+		t.Title += ", on the average GPU"
 	}
 	return t
 }

@@ -37,20 +37,20 @@ func (c *verdictCollectors) work() verdict.Work {
 
 // largestOperators takes the collectives out of the operators that launched them, and counts them as one.
 func (c *verdictCollectors) largestOperators() []verdict.Consumer {
-	consumers := []verdict.Consumer{c.collectives()}
+	consumers := []verdict.Consumer{c.communication()}
 	for _, r := range c.operators.Rows() {
 		consumers = append(consumers, verdict.Consumer{Name: r.Name, Time: r.GPUSelfTime - r.CommunicationSelfTime, Report: operatorsReport.name})
 	}
 	return largestConsumers(consumers)
 }
 
-func (c *verdictCollectors) collectives() verdict.Consumer {
+func (c *verdictCollectors) communication() verdict.Consumer {
 	return verdict.Consumer{Name: "collectives", Time: c.coverage.KernelTime[event.Communication], Report: classesReport.name}
 }
 
 func (c *verdictCollectors) largestClasses() []verdict.Consumer {
 	consumers := []verdict.Consumer{
-		c.collectives(),
+		c.communication(),
 		{Name: "graphs", Time: c.coverage.GraphTime, Report: graphsReport.name},
 		{Name: "copies and fills", Time: c.coverage.CopyTime, Report: memoryReport.name},
 	}

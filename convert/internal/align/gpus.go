@@ -6,11 +6,8 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/convert/internal/store"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 )
-
-// plausibleDelay bounds a GPU's smallest launch delay. One operation can queue
-// for hours, but the first on an idle GPU starts within milliseconds.
-const plausibleDelay = 10 * time.Second
 
 // eachLaunchedGPU calls do for each GPU on which something was launched.
 func eachLaunchedGPU(s *store.Store, do func(gpu event.GroupID, in *event.Input, smallestDelay time.Duration)) {
@@ -25,7 +22,7 @@ func eachLaunchedGPU(s *store.Store, do func(gpu event.GroupID, in *event.Input,
 // warnOfGPUClocks warns of each GPU whose clock disagrees with its host's.
 func warnOfGPUClocks(s *store.Store) (warned bool) {
 	eachLaunchedGPU(s, func(gpu event.GroupID, in *event.Input, delay time.Duration) {
-		if delay.Abs() <= plausibleDelay {
+		if delay.Abs() <= dialect.PlausibleDelay {
 			return
 		}
 		finding := "no operation starts sooner than %s after its launch"
@@ -45,7 +42,7 @@ func gpuCorrections(s *store.Store) []int64 {
 	t := s.Trace
 	moves := make([]int64, len(t.Groups))
 	eachLaunchedGPU(s, func(gpu event.GroupID, in *event.Input, delay time.Duration) {
-		if delay < 0 || delay > plausibleDelay {
+		if delay < 0 || delay > dialect.PlausibleDelay {
 			moves[gpu] = -int64(delay)
 			t.Notes = append(t.Notes, fmt.Sprintf("%s: moved %s by %s, to its launches", in.Path, t.GroupName(gpu), -delay))
 		}

@@ -51,5 +51,6 @@ func TestShorten(t *testing.T) {
 	} {
 		assert.Equal(t, want, shorten(kernel, width))
 	}
+	assert.Equal(t, "Kernel3D<Axpy>(…)", shorten("std::enable_if<fits<Axpy>(), void>::type quda::Kernel3D<Axpy>(Axpy)", 20))
 	assert.Equal(t, "…/gemm.hip:12", shorten("/home/me/src/gemm.hip:12", 13))
 }

@@ -60,7 +60,7 @@ func shorten(name string, width int) string {
 		return name
 	}
 	if strings.HasSuffix(name, ")") {
-		name = collapse(name, '(', ')', 1)
+		name = withoutReturnType(collapse(name, '(', ')', 1))
 	}
 	if fits() {
 		return name
@@ -76,6 +76,25 @@ func shorten(name string, width int) string {
 		return runewidth.TruncateLeft(name, excess+1, ellipsis)
 	}
 	return runewidth.Truncate(name, width, ellipsis)
+}
+
+// withoutReturnType drops a return type with template arguments, such as std::enable_if<…>::type.
+func withoutReturnType(name string) string {
+	level := 0
+	for i, r := range name {
+		switch {
+		case r == '<':
+			level++
+		case r == '>':
+			level--
+		case r == ' ' && level == 0:
+			if strings.Contains(name[:i], "<") && isAlphanumericAt(name, i+1) {
+				return name[i+1:]
+			}
+			return name
+		}
+	}
+	return name
 }
 
 // collapse replaces what is within brackets at a depth by an ellipsis.

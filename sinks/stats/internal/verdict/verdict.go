@@ -2,25 +2,29 @@
 // from them their wording. It reads no events.
 package verdict
 
+import "github.com/traceconvert/trace-convert/internal/collective"
+
 // A Verdict is what a trace says about where its time went. Times are in nanoseconds.
 type Verdict struct {
 	// Steps has an entry for each family of steps, the one that takes the most time first.
-	Steps []Steps
-	Work  Work
-	// Ranks is nil unless the trace has collectives.
-	Ranks   *Ranks
+	Steps   []Steps
+	Work    Work
+	Ranks   Ranks
 	Capture Capture
 }
 
 // Steps describes the steps of one family.
 type Steps struct {
 	Family string
-	// IsWholeTrace says that no steps were found, so that the whole trace stands for one.
+	// IsWholeTrace says that no steps were found, so that the whole trace stands for one. It is
+	// then taken from each GPU's first operation on, and Lead is the mean time before that: the
+	// program starts up, or the GPU runs work that the capture missed.
 	IsWholeTrace bool
+	Lead         int64
 	// Count is the number of steps that own GPU work, in the process that has the most.
 	Count int
 	// GPUs is the number of GPUs that they use, counted once for each process.
-	GPUs int
+	GPUs, Processes int
 	// Median, Longest and Shortest are by the length of a step on the GPUs. Of two steps in the
 	// middle, the median is the shorter.
 	Median, Longest, Shortest Step
@@ -79,23 +83,11 @@ type Consumer struct {
 	Report string
 }
 
-// Ranks says how the ranks met in their collectives.
+// Ranks says whether one rank is the one that the others wait for.
 type Ranks struct {
-	// Count is the number of ranks, or GPUs of one process, that ran collectives.
-	Count int
-	// Matched and Unmatched count their communication kernels.
-	Matched, Unmatched int64
-	// Straggler is nil unless one rank stands out.
-	Straggler *Straggler
-}
-
-// A Straggler is the rank that the others wait for.
-type Straggler struct {
+	collective.Finding
+	// Name is that of the finding's GPU, such as "rank 7".
 	Name string
-	// CameLast is the number of its Collectives to which it came last.
-	CameLast, Collectives int64
-	// Waited is the time that the others spent waiting for it, summed over them.
-	Waited int64
 }
 
 // Capture says how much of the job the trace holds.
@@ -104,6 +96,10 @@ type Capture struct {
 	Operations, Unlaunched int64
 	// UnlaunchedTime is the summed time of the latter.
 	UnlaunchedTime int64
+	// ClocksDisagree says that a GPU's clock is far from its host's, so idle time has no known cause.
+	ClocksDisagree bool
+	// EmptySteps counts the steps that own no GPU work, of AllSteps in all processes.
+	EmptySteps, AllSteps int
 	// Ranks is the number of ranks in the trace, and JobRanks that in the job, or 0 if it is unknown.
 	Ranks, JobRanks int
 }

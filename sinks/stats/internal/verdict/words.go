@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 )
@@ -18,7 +19,7 @@ const (
 	// notablePercent is the least share of a step or of the GPU time that is worth words.
 	notablePercent = 5
 	// nameWidth is the room for a name within a line.
-	nameWidth = 36
+	nameWidth = 40
 )
 
 // Lines returns the verdict in at most five lines: the steps of up to two families, the work, the
@@ -42,7 +43,11 @@ func (v *Verdict) stepsLine(s Steps) string {
 	}
 	where, subject := "", "The GPU"
 	if s.GPUs > 1 {
-		where, subject = " on "+human.Plural(int64(s.GPUs), "GPU"), "The average GPU"
+		where, subject = " "+s.where(), "The average GPU"
+	}
+	if s.IsWholeTrace && isNotable(s.Lead, s.Lead+wall) {
+		return fmt.Sprintf("No steps found%s. GPU work starts after %s and spans %s. %s %s.",
+			where, duration(s.Lead), duration(wall), subject, v.partsClause(s.Median.Parts, "that span"))
 	}
 	if s.IsWholeTrace {
 		return fmt.Sprintf("No steps found in %s%s. %s %s.", duration(wall), where, subject, v.partsClause(s.Median.Parts, "that time"))
@@ -62,6 +67,14 @@ func (v *Verdict) stepsLine(s Steps) string {
 	return fmt.Sprintf("%s. %s %s.", opening, subject, v.partsClause(s.Median.Parts, whole))
 }
 
+// where says where the steps ran. Processes that each use one GPU may share it, so then it counts the processes.
+func (s Steps) where() string {
+	if s.Processes == s.GPUs {
+		return "in " + human.Count(int64(s.Processes)) + " processes"
+	}
+	return "on " + human.Plural(int64(s.GPUs), "GPU")
+}
+
 func (v *Verdict) familyNames() (names []string) {
 	for _, s := range v.Steps {
 		names = append(names, s.Family)
@@ -76,8 +89,8 @@ func (v *Verdict) partsClause(p Parts, whole string) string {
 		time int64
 	}
 	idleVerb := "idles with work queued"
-	if v.Capture.Unlaunched > 0 {
-		idleVerb = "idles" // without a launch, nothing says that the work was queued
+	if v.Capture.Unlaunched > 0 || v.Capture.ClocksDisagree {
+		idleVerb = "idles" // without the time of its launch, nothing says that the work was queued
 	}
 	others := []part{
 		{verb: "waits for the host", time: p.Host},
@@ -100,12 +113,14 @@ func (w *Work) line() string {
 		return ""
 	}
 	var names []string
-	for _, c := range w.Largest {
-		names = append(names, c.Name)
+	for i, c := range w.Largest {
+		if i == 0 || c.Time >= w.Total/100 {
+			names = append(names, c.Name)
+		}
 	}
 	names = shortened(table.Column{}, names)
-	for i, c := range w.Largest {
-		names[i] += " " + percent(c.Time, w.Total)
+	for i := range names {
+		names[i] += " " + percent(w.Largest[i].Time, w.Total)
 	}
 	opening := "Most GPU time"
 	if w.Grouping == ByClass {
@@ -119,18 +134,29 @@ func (w *Work) line() string {
 }
 
 func (r *Ranks) line() string {
-	switch {
-	case r == nil || r.Count < 2:
-		return ""
-	case r.Straggler != nil:
-		s := r.Straggler
-		return fmt.Sprintf("The others wait for %s: it came last to %s of %s, which cost them %s in all.",
-			human.Printable(s.Name), human.Count(s.CameLast), human.Plural(s.Collectives, "collective"), duration(s.Waited))
-	case r.Unmatched >= r.Matched:
-		return fmt.Sprintf("Only %s of %s could be matched across ranks: too few to tell who waits for whom.",
-			human.Count(r.Matched), human.Plural(r.Matched+r.Unmatched, "communication kernel"))
+	kernels := int64(r.Kernels)
+	switch r.Answer {
+	case collective.StandsOut:
+		return fmt.Sprintf("The others wait for %s: it causes %s of their waiting, and %s.", human.Printable(r.Name), percent(r.Caused, r.Wait), r.arrivals())
+	case collective.NoneStandsOut:
+		return fmt.Sprintf("No rank stands out as the one that the others wait for, in %s.", human.Plural(int64(r.Collectives), "collective"))
+	case collective.TooShort:
+		if r.Name != "" && 2*r.CameLast > r.Joined {
+			return fmt.Sprintf("Too few collectives to tell a slow rank from chance; %s %s.", human.Printable(r.Name), r.arrivals())
+		}
+		return "Too few collectives to tell a slow rank from chance."
+	case collective.TooPartial:
+		if r.Unmatched == 0 {
+			return "The collectives that were captured do not tell which rank the others wait for."
+		}
+		return fmt.Sprintf("No telling which rank the others wait for: %s of %s have no peer in the trace.",
+			human.Count(int64(r.Unmatched)), human.Plural(kernels, "communication kernel"))
 	}
-	return "No rank stands out as the one that the others wait for."
+	return ""
+}
+
+func (r *Ranks) arrivals() string {
+	return fmt.Sprintf("came last to %s of its %s", human.Count(int64(r.CameLast)), human.Plural(int64(r.Joined), "collective"))
 }
 
 // limitsLine says in which ways the capture is too short or too partial.
@@ -143,12 +169,18 @@ func (v *Verdict) limitsLine() string {
 	if slices.ContainsFunc(v.Steps, func(s Steps) bool { return s.IsPartlySelected }) {
 		sentences = append(sentences, "Steps include the work that is not selected.")
 	}
+	if isNotable(int64(c.EmptySteps), int64(c.AllSteps)) {
+		sentences = append(sentences, fmt.Sprintf("Left out for launching no GPU work: %s of %s.",
+			human.Count(int64(c.EmptySteps)), human.Plural(int64(c.AllSteps), "step")))
+	}
 	if len(v.Steps) > mostFamilies {
 		sentences = append(sentences, fmt.Sprintf("There are %s families of steps.", human.Count(int64(len(v.Steps)))))
 	}
 	switch {
 	case c.Unlaunched == c.Operations:
 		sentences = append(sentences, "No launches are recorded, so idle time has no known cause.")
+	case c.ClocksDisagree:
+		sentences = append(sentences, "The clocks of GPU and host disagree, so idle time has no known cause.")
 	case isNotable(c.UnlaunchedTime, v.Work.Total):
 		sentences = append(sentences, fmt.Sprintf("%s of the GPU time has no launch in the capture.", percent(c.UnlaunchedTime, v.Work.Total)))
 	}
