@@ -2,6 +2,6 @@ package dialect
 
 import "time"
 
-// PlausibleDelay is the longest time from a launch to its operation that a GPU's promptest
-// operation may take. Beyond it, the clocks of the GPU and the host are taken to disagree.
+// PlausibleDelay bounds a GPU's smallest launch delay. One operation can queue for hours, but
+// the first on an idle GPU starts within milliseconds. Beyond it, the clocks disagree.
 const PlausibleDelay = 10 * time.Second

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"time"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
@@ -18,8 +19,8 @@ type gpuLead struct {
 	hasOperation, hasLaunch bool
 	firstStart              int64
 	firstLaunch             launchTime
-	// nearestLaunch is the least distance between the starts of an operation and of its launch.
-	nearestLaunch int64
+	// smallestDelay is the least time from the start of a launch to that of its operation.
+	smallestDelay int64
 }
 
 // NewLeads returns the collector of leads.
@@ -42,9 +43,9 @@ func (l *Leads) Add(b *event.Batch) {
 		if launcher == nil {
 			continue
 		}
-		distance := max(e.Start-launcher.Start, launcher.Start-e.Start)
-		if !gpu.hasLaunch || distance < gpu.nearestLaunch {
-			gpu.hasLaunch, gpu.nearestLaunch = true, distance
+		delay := e.Start - launcher.Start
+		if !gpu.hasLaunch || delay < gpu.smallestDelay {
+			gpu.hasLaunch, gpu.smallestDelay = true, delay
 		}
 	}
 }
@@ -61,8 +62,8 @@ func (l *Leads) Of(row *StepRow) StepParts {
 	return StepParts{IdleHost: callStart - row.Start, IdleQueued: end - callStart, IdleLaunch: callEnd - callStart}
 }
 
-// ClocksDisagree reports whether some GPU has no operation that starts near its launch. Then the
+// ClocksDisagree reports whether some GPU's smallest launch delay is implausible. Then the
 // times of launches say nothing of why it was idle.
 func (l *Leads) ClocksDisagree() bool {
-	return slices.ContainsFunc(l.gpus, func(gpu gpuLead) bool { return gpu.nearestLaunch > int64(dialect.PlausibleDelay) })
+	return slices.ContainsFunc(l.gpus, func(gpu gpuLead) bool { return time.Duration(gpu.smallestDelay).Abs() > dialect.PlausibleDelay })
 }
