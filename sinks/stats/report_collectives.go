@@ -12,8 +12,9 @@ import (
 // collectivesReport divides the time of communication kernels into waiting and transfer, by
 // operation, process group and size.
 var collectivesReport = &report{
-	name:  "collectives",
-	title: "Collectives",
+	name:         "collectives",
+	title:        "Collectives",
+	overviewRows: 3,
 	prepare: func(p *analysis.Pass) tableMaker {
 		collectives := analysis.Use(p, analysis.NewCollectives)
 		return func(bool) *table.Table { return collectivesTable(collectives.Rows()) }
@@ -22,8 +23,10 @@ var collectivesReport = &report{
 
 // ranksReport says how often each rank came last to a collective, and how long it waited for others.
 var ranksReport = &report{
-	name:  "ranks",
-	title: "Ranks",
+	name:         "ranks",
+	title:        "Ranks",
+	overviewRows: 8,
+	overviewRole: backsVerdict,
 	prepare: func(p *analysis.Pass) tableMaker {
 		collectives := analysis.Use(p, analysis.NewCollectives)
 		return func(ranked bool) *table.Table { return ranksTable(p.Trace, collectives.Ranks(), ranked) }

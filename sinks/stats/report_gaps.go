@@ -61,7 +61,7 @@ func gapColumns(t *event.Trace) []gapColumn {
 			cell:         func(g analysis.Gap) table.Value { return table.String(t.Strings[g.Call.Name]) },
 		},
 		{
-			Column:       table.Column{Key: "host_range", Title: "Host range", Unit: table.Name},
+			Column:       table.Column{Key: "host_range", Title: "Host range", Unit: table.Name, KeepsNumbers: true},
 			keyOfLongest: "longest_gap_host_range",
 			cell:         func(g analysis.Gap) table.Value { return table.String(t.Strings[g.Range.Name]) },
 		},

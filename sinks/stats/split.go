@@ -87,11 +87,11 @@ func addSiteColumns[Row any](b *table.Builder[Row], c siteColumns, of func(Row) 
 		b.Add(rankColumn, func(r Row) table.Value { return rankCell(siteOf(r).Rank) })
 	}
 	if split.Range {
-		b.AddString(table.Column{Key: "range", Title: "Range", Unit: table.Name},
+		b.AddString(table.Column{Key: "range", Title: "Range", Unit: table.Name, KeepsNumbers: true},
 			func(r Row) string { return t.Strings[siteOf(r).Range] })
 	}
 	if split.Step {
-		b.AddString(table.Column{Key: "step", Title: "Step", Unit: table.Name},
+		b.AddString(table.Column{Key: "step", Title: "Step", Unit: table.Name, KeepsNumbers: true},
 			func(r Row) string { return t.Strings[siteOf(r).Step.Name] })
 		b.Add(table.Column{Key: "step_nth", Title: "Nth", Unit: table.Number, DataOnly: !c.sites.RepeatsStepNames()}, func(r Row) table.Value {
 			nth := siteOf(r).Step.Nth

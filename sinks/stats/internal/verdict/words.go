@@ -141,7 +141,7 @@ func (r *Ranks) line() string {
 	case collective.NoneStandsOut:
 		return fmt.Sprintf("No rank stands out as the one that the others wait for, in %s.", human.Plural(int64(r.Collectives), "collective"))
 	case collective.TooShort:
-		if r.Name != "" && 2*r.CameLast > r.Joined {
+		if r.isWorthALook() {
 			return fmt.Sprintf("Too few collectives to tell a slow rank from chance; %s %s.", human.Printable(r.Name), r.arrivals())
 		}
 		return "Too few collectives to tell a slow rank from chance."
@@ -149,10 +149,17 @@ func (r *Ranks) line() string {
 		if r.Unmatched == 0 {
 			return "The collectives that were captured do not tell which rank the others wait for."
 		}
-		return fmt.Sprintf("No telling which rank the others wait for: %s of %s have no peer in the trace.",
+		return fmt.Sprintf("Cannot tell which rank the others wait for: %s of %s have no matching peer.",
 			human.Count(int64(r.Unmatched)), human.Plural(kernels, "communication kernel"))
 	}
 	return ""
+}
+
+// isWorthALook reports whether a capture that is too short for a finding points at one rank all the
+// same: among several, it came last to most collectives and caused most of the waiting.
+func (r *Ranks) isWorthALook() bool {
+	const leastGPUs, leastArrivals = 4, 5
+	return r.GPUs >= leastGPUs && r.CameLast >= leastArrivals && 2*r.CameLast > r.Joined && r.Caused > r.Wait/2
 }
 
 func (r *Ranks) arrivals() string {

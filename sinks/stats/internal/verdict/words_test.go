@@ -56,18 +56,20 @@ func TestWording(t *testing.T) {
 		"Most GPU time, by class: collectives 28%, aten::mm 24%. Operators launched under 1% of it all.": func(v *Verdict) {
 			v.Work.Grouping, v.Work.ByOperators = ByClass, 1
 		},
-		`Most GPU time: \x1b[2J\n 28%`:                             func(v *Verdict) { v.Work.Largest[0].Name = "\x1b[2J\n" },
-		"30% of the GPU time has no launch in the capture.":        func(v *Verdict) { v.Capture.Unlaunched, v.Capture.UnlaunchedTime = 5, 300 },
-		"No launches are recorded":                                 func(v *Verdict) { v.Capture.Unlaunched = 50 },
-		"The clocks of GPU and host disagree":                      func(v *Verdict) { v.Capture.ClocksDisagree = true },
-		"The trace has only 2 of the job's 128 ranks.":             func(v *Verdict) { v.Capture.Ranks, v.Capture.JobRanks = 2, 128 },
-		"Left out for launching no GPU work: 29 of 96 steps.":      func(v *Verdict) { v.Capture.EmptySteps, v.Capture.AllSteps = 29, 96 },
-		"Steps include the work that is not selected.":             func(v *Verdict) { v.Steps[0].IsPartlySelected = true },
-		"There is no GPU work to sum up.":                          func(v *Verdict) { *v = Verdict{} },
-		"No rank stands out":                                       ranks(collective.Finding{Answer: collective.NoneStandsOut}),
-		"12 of 20 communication kernels have no peer in the trace": ranks(collective.Finding{Answer: collective.TooPartial, Kernels: 20, Unmatched: 12}),
+		`Most GPU time: \x1b[2J\n 28%`:                         func(v *Verdict) { v.Work.Largest[0].Name = "\x1b[2J\n" },
+		"30% of the GPU time has no launch in the capture.":    func(v *Verdict) { v.Capture.Unlaunched, v.Capture.UnlaunchedTime = 5, 300 },
+		"No launches are recorded":                             func(v *Verdict) { v.Capture.Unlaunched = 50 },
+		"The clocks of GPU and host disagree":                  func(v *Verdict) { v.Capture.ClocksDisagree = true },
+		"The trace has only 2 of the job's 128 ranks.":         func(v *Verdict) { v.Capture.Ranks, v.Capture.JobRanks = 2, 128 },
+		"Left out for launching no GPU work: 29 of 96 steps.":  func(v *Verdict) { v.Capture.EmptySteps, v.Capture.AllSteps = 29, 96 },
+		"Steps include the work that is not selected.":         func(v *Verdict) { v.Steps[0].IsPartlySelected = true },
+		"There is no GPU work to sum up.":                      func(v *Verdict) { *v = Verdict{} },
+		"No rank stands out":                                   ranks(collective.Finding{Answer: collective.NoneStandsOut}),
+		"12 of 20 communication kernels have no matching peer": ranks(collective.Finding{Answer: collective.TooPartial, Kernels: 20, Unmatched: 12}),
 		"Too few collectives to tell a slow rank from chance; rank 7 came last to 5 of its 8 collectives.": ranks(
-			collective.Finding{Answer: collective.TooShort, CameLast: 5, Joined: 8}),
+			collective.Finding{Answer: collective.TooShort, GPUs: 8, CameLast: 5, Joined: 8, Wait: 10, Caused: 7}),
+		"Too few collectives to tell a slow rank from chance.": ranks(
+			collective.Finding{Answer: collective.TooShort, GPUs: 2, CameLast: 5, Joined: 8, Wait: 10, Caused: 7}),
 		"The others wait for rank 7: it causes 90% of their waiting, and came last to 30 of its 40 collectives.": ranks(
 			collective.Finding{Answer: collective.StandsOut, Wait: 100, Caused: 90, CameLast: 30, Joined: 40}),
 	} {
