@@ -156,10 +156,10 @@ func (r *Ranks) line() string {
 }
 
 // isWorthALook reports whether a capture that is too short for a finding points at one rank all the
-// same: among several, it came last to most collectives and caused most of the waiting.
+// same: among several, it came last to most collectives.
 func (r *Ranks) isWorthALook() bool {
 	const leastGPUs, leastArrivals = 4, 5
-	return r.GPUs >= leastGPUs && r.CameLast >= leastArrivals && 2*r.CameLast > r.Joined && r.Caused > r.Wait/2
+	return r.GPUs >= leastGPUs && r.CameLast >= leastArrivals && 2*r.CameLast > r.Joined
 }
 
 func (r *Ranks) arrivals() string {

@@ -67,9 +67,9 @@ func TestWording(t *testing.T) {
 		"No rank stands out":                                   ranks(collective.Finding{Answer: collective.NoneStandsOut}),
 		"12 of 20 communication kernels have no matching peer": ranks(collective.Finding{Answer: collective.TooPartial, Kernels: 20, Unmatched: 12}),
 		"Too few collectives to tell a slow rank from chance; rank 7 came last to 5 of its 8 collectives.": ranks(
-			collective.Finding{Answer: collective.TooShort, GPUs: 8, CameLast: 5, Joined: 8, Wait: 10, Caused: 7}),
+			collective.Finding{Answer: collective.TooShort, GPUs: 8, CameLast: 5, Joined: 8}),
 		"Too few collectives to tell a slow rank from chance.": ranks(
-			collective.Finding{Answer: collective.TooShort, GPUs: 2, CameLast: 5, Joined: 8, Wait: 10, Caused: 7}),
+			collective.Finding{Answer: collective.TooShort, GPUs: 2, CameLast: 5, Joined: 8}),
 		"The others wait for rank 7: it causes 90% of their waiting, and came last to 30 of its 40 collectives.": ranks(
 			collective.Finding{Answer: collective.StandsOut, Wait: 100, Caused: 90, CameLast: 30, Joined: 40}),
 	} {
