@@ -98,6 +98,6 @@ func TestRangesOfRealTraces(t *testing.T) {
 	emitted := shared(t, "corpus/nsys/emit-nvtx-nccl-before.sqlite")
 	assert.Len(t, report(t, "ranges", emitted), 18499)
 	screen := succeeds(t, "stats", emitted, "--report", "ranges")
-	assert.Less(t, strings.Count(screen, "\n"), 60)
+	assert.Less(t, strings.Count(screen, "\n"), 100)
 	assert.Regexp(t, `1,995 .* 18.1 µs .* aten::to\b`, screen)
 }

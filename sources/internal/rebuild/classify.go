@@ -140,11 +140,9 @@ func (c *classifier) classify(p *storedPart, e *event.Event, args *event.Args) {
 	at.kind = e.Kind
 	if !class.hasLast || !at.equals(&class.lastSite) {
 		class.lastSite, class.lastTrack, class.hasLast = at, c.placer.tracks.Get(at), true
-		if class.isAnnotation || isFromPyTorch(c.trace, e, *args) {
-			c.trace.Processes[c.trace.Tracks[class.lastTrack].Process].RangesSpanThreads = true
-		}
 	}
 	e.Track = class.lastTrack
+	c.notePyTorch(class, e, *args)
 	if p.Shape == Counter {
 		e.Name = c.trace.Tracks[e.Track].Name
 	}
