@@ -89,3 +89,11 @@ func TestTheManualsOutputIsReal(t *testing.T) {
 		assert.Regexp(t, `\A`+pattern+`\z`, printed, block[1])
 	}
 }
+
+func TestTheScreenKeepsTheNumbersOfRanges(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "server.json")
+	name := strings.Repeat("execute_model_", 20) + "(bs=32)"
+	require.NoError(t, os.WriteFile(path, []byte(`[{"ph":"X","name":"`+name+`","cat":"user_annotation","pid":1,"tid":1,"ts":1,"dur":5}]`), 0o600))
+	assert.Regexp(t, `execute_model_\w*…=32\)\n`, succeeds(t, "stats", path))
+}

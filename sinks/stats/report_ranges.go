@@ -49,6 +49,7 @@ func rangesTable(p *analysis.Pass, rows []*analysis.RangeRow) *table.Table {
 		b.AddInt(table.Column{Key: "gpu_operations", Title: "GPU ops", Unit: table.Count},
 			func(r *analysis.RangeRow) int64 { return r.Operations })
 	})
+	t.Columns[slices.Index(t.Columns, nameColumn)].KeepsNumbers = true
 	// This one follows all released columns, even those of --by.
 	builder.AddString(familyColumn, func(r *analysis.RangeRow) string { return p.Trace.Strings[r.Family] })
 	return t
