@@ -46,7 +46,7 @@ func (c *verdictCollectors) verdict() *verdict.Verdict {
 	return &verdict.Verdict{
 		Steps: c.stepFamilies(),
 		Work:  c.work(),
-		Ranks: verdict.Ranks{Finding: straggler, Name: stragglerName},
+		Ranks: verdict.Ranks{Finding: straggler, Name: stragglerName, HasSeveralClocks: len(c.trace.Inputs) > 1},
 		Capture: verdict.Capture{
 			Operations:     c.coverage.Operations,
 			Unlaunched:     c.coverage.Unlaunched,

@@ -88,6 +88,8 @@ type Ranks struct {
 	collective.Finding
 	// Name is that of the finding's GPU, such as "rank 7".
 	Name string
+	// HasSeveralClocks says that the ranks come from several inputs, whose clocks may differ.
+	HasSeveralClocks bool
 }
 
 // Capture says how much of the job the trace holds.

@@ -45,12 +45,12 @@ func (v *Verdict) stepsLine(s Steps) string {
 	if s.GPUs > 1 {
 		where, subject = " "+s.where(), "The average GPU"
 	}
-	if s.IsWholeTrace && isNotable(s.Lead, s.Lead+wall) {
-		return fmt.Sprintf("No steps found%s. GPU work starts after %s and spans %s. %s %s.",
-			where, duration(s.Lead), duration(wall), subject, v.partsClause(s.Median.Parts, "that span"))
-	}
 	if s.IsWholeTrace {
-		return fmt.Sprintf("No steps found in %s%s. %s %s.", duration(wall), where, subject, v.partsClause(s.Median.Parts, "that time"))
+		span := "spans " + duration(wall)
+		if isNotable(s.Lead, s.Lead+wall) && !v.Capture.ClocksDisagree {
+			span = "starts after " + duration(s.Lead) + " and " + span
+		}
+		return fmt.Sprintf("No steps found%s. GPU work %s. %s %s.", where, span, subject, v.partsClause(s.Median.Parts, "that span"))
 	}
 	opening := fmt.Sprintf("%s of %s%s", human.Plural(int64(s.Count), "step"), duration(wall), where)
 	whole := "a step"
@@ -134,7 +134,6 @@ func (w *Work) line() string {
 }
 
 func (r *Ranks) line() string {
-	kernels := int64(r.Kernels)
 	switch r.Answer {
 	case collective.StandsOut:
 		return fmt.Sprintf("The others wait for %s: it causes %s of their waiting, and %s.", human.Printable(r.Name), percent(r.Caused, r.Wait), r.arrivals())
@@ -149,8 +148,12 @@ func (r *Ranks) line() string {
 		if r.Unmatched == 0 {
 			return "The collectives that were captured do not tell which rank the others wait for."
 		}
-		return fmt.Sprintf("Cannot tell which rank the others wait for: %s of %s have no matching peer.",
-			human.Count(int64(r.Unmatched)), human.Plural(kernels, "communication kernel"))
+		line := fmt.Sprintf("Cannot tell which rank the others wait for: %s of %s have no matching peer.",
+			human.Count(int64(r.Unmatched)), human.Plural(int64(r.Kernels), "communication kernel"))
+		if r.HasSeveralClocks && r.GPUs >= r.WorldSize {
+			line += " If clocks differ, use --align collectives."
+		}
+		return line
 	}
 	return ""
 }

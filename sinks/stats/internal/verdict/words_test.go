@@ -46,7 +46,7 @@ func TestWording(t *testing.T) {
 		"3 steps of 100 ms to 300 ms. The GPU computes for 17% of the median step (100 ms)": func(v *Verdict) {
 			v.Steps[0].Longest.Host += 200 * ms
 		},
-		"No steps found in 100 ms. The GPU computes for 17% of that time": func(v *Verdict) { v.Steps[0].IsWholeTrace = true },
+		"No steps found. GPU work spans 100 ms. The GPU computes for 17% of that span": func(v *Verdict) { v.Steps[0].IsWholeTrace = true },
 		"No steps found. GPU work starts after 2.00 s and spans 100 ms.": func(v *Verdict) {
 			v.Steps[0].IsWholeTrace, v.Steps[0].Lead = true, 2000*ms
 		},
@@ -56,15 +56,18 @@ func TestWording(t *testing.T) {
 		"Most GPU time, by class: collectives 28%, aten::mm 24%. Operators launched under 1% of it all.": func(v *Verdict) {
 			v.Work.Grouping, v.Work.ByOperators = ByClass, 1
 		},
-		`Most GPU time: \x1b[2J\n 28%`:                         func(v *Verdict) { v.Work.Largest[0].Name = "\x1b[2J\n" },
-		"30% of the GPU time has no launch in the capture.":    func(v *Verdict) { v.Capture.Unlaunched, v.Capture.UnlaunchedTime = 5, 300 },
-		"No launches are recorded":                             func(v *Verdict) { v.Capture.Unlaunched = 50 },
-		"The clocks of GPU and host disagree":                  func(v *Verdict) { v.Capture.ClocksDisagree = true },
-		"The trace has only 2 of the job's 128 ranks.":         func(v *Verdict) { v.Capture.Ranks, v.Capture.JobRanks = 2, 128 },
-		"Left out for launching no GPU work: 29 of 96 steps.":  func(v *Verdict) { v.Capture.EmptySteps, v.Capture.AllSteps = 29, 96 },
-		"Steps include the work that is not selected.":         func(v *Verdict) { v.Steps[0].IsPartlySelected = true },
-		"There is no GPU work to sum up.":                      func(v *Verdict) { *v = Verdict{} },
-		"No rank stands out":                                   ranks(collective.Finding{Answer: collective.NoneStandsOut}),
+		`Most GPU time: \x1b[2J\n 28%`:                        func(v *Verdict) { v.Work.Largest[0].Name = "\x1b[2J\n" },
+		"30% of the GPU time has no launch in the capture.":   func(v *Verdict) { v.Capture.Unlaunched, v.Capture.UnlaunchedTime = 5, 300 },
+		"No launches are recorded":                            func(v *Verdict) { v.Capture.Unlaunched = 50 },
+		"The clocks of GPU and host disagree":                 func(v *Verdict) { v.Capture.ClocksDisagree = true },
+		"The trace has only 2 of the job's 128 ranks.":        func(v *Verdict) { v.Capture.Ranks, v.Capture.JobRanks = 2, 128 },
+		"Left out for launching no GPU work: 29 of 96 steps.": func(v *Verdict) { v.Capture.EmptySteps, v.Capture.AllSteps = 29, 96 },
+		"Steps include the work that is not selected.":        func(v *Verdict) { v.Steps[0].IsPartlySelected = true },
+		"There is no GPU work to sum up.":                     func(v *Verdict) { *v = Verdict{} },
+		"use --align collectives.": func(v *Verdict) {
+			v.Ranks = Ranks{Finding: collective.Finding{Answer: collective.TooPartial, Unmatched: 9}, HasSeveralClocks: true}
+		},
+		"No rank stands out": ranks(collective.Finding{Answer: collective.NoneStandsOut}),
 		"12 of 20 communication kernels have no matching peer": ranks(collective.Finding{Answer: collective.TooPartial, Kernels: 20, Unmatched: 12}),
 		"Too few collectives to tell a slow rank from chance; rank 7 came last to 5 of its 8 collectives.": ranks(
 			collective.Finding{Answer: collective.TooShort, GPUs: 8, CameLast: 5, Joined: 8}),
