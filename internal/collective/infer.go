@@ -3,6 +3,7 @@ package collective
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -122,17 +123,19 @@ func (m *matcher) matchSteadyGroups(c *channel, sequences []sequence, least int)
 func steadyPeers(c *channel, sequences []sequence, leader int, endings []ending, least int) (peers []int) {
 	sample := sampleOf(sequences[leader], 64)
 	type tally struct {
-		hits   int
+		lags   []int64 // of its ends behind the leader's
 		latest *Kernel
 	}
 	tallies := map[int]tally{}
 	for _, k := range sample {
 		for _, e := range endingsNear(endings, k, 4*len(sequences)) {
 			if t := tallies[e.sequence]; t.latest != k && endTogether(k, e.Kernel) && c.sameSize(k, e.Kernel) {
-				tallies[e.sequence] = tally{hits: t.hits + 1, latest: k}
+				tallies[e.sequence] = tally{lags: append(t.lags, e.End-k.End), latest: k}
 			}
 		}
 	}
+	scatters := map[int]int64{}
+	leastScatter := int64(math.MaxInt32)
 	for _, peer := range slices.Sorted(maps.Keys(tallies)) {
 		s, chances := sequences[peer], 0
 		for _, k := range sample {
@@ -140,12 +143,26 @@ func steadyPeers(c *channel, sequences []sequence, leader int, endings []ending,
 				chances++
 			}
 		}
-		hits := tallies[peer].hits
+		hits := len(tallies[peer].lags)
 		if peer != leader && hits >= least && 10*hits >= 9*chances {
 			peers = append(peers, peer)
+			scatters[peer] = scatter(tallies[peer].lags)
+			leastScatter = min(leastScatter, scatters[peer])
 		}
 	}
-	return peers
+	// A group that runs in step with the leader's ends near it too, but far less evenly than its own members.
+	const usualScatter = 10_000
+	return slices.DeleteFunc(peers, func(peer int) bool { return scatters[peer] > usualScatter+4*leastScatter })
+}
+
+// scatter returns the mean distance of values from their median. It sorts them.
+func scatter(values []int64) int64 {
+	middle := median(values)
+	var sum int64
+	for _, v := range values {
+		sum += abs(v - middle)
+	}
+	return sum / int64(len(values))
 }
 
 // sampleOf returns kernels from all over a sequence, at uneven distances so that the

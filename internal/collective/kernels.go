@@ -8,6 +8,7 @@ package collective
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -105,7 +106,7 @@ func (l *Log) Append(other *Log, firstTrack event.TrackID) {
 			kernels[i].call = ids[kernels[i].call]
 		}
 		l.grow(int(firstTrack) + track + 1)
-		l.tracks[int(firstTrack)+track] = kernels
+		l.tracks[int(firstTrack)+track] = slices.Clone(kernels) // without the room to grow
 	}
 }
 
