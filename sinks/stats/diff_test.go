@@ -74,7 +74,7 @@ func TestPrintDiff(t *testing.T) {
 		require.NoError(t, sink.Commit())
 	}
 	var out strings.Builder
-	require.NoError(t, Compare(&before, &after, 5).Print(&out, Options{Format: "json"}))
+	require.NoError(t, Compare(&before, &after, 5).Print(&out, Options{Format: "json", Reports: []string{"kernels"}}))
 	assert.JSONEq(t, `{"format":"trace-convert diff","version":1,"before_gpu_ns":100,"after_gpu_ns":150,"fails":true,"reports":{"diff":[
 		{"report":"kernels","name":"k","domain":"","status":"slower","check":"FAIL","change_ns":50,"change_percent":50,
 		"before_mean_ns":100,"after_mean_ns":150,"before_count":1,"after_count":1,"before_total_ns":100,"after_total_ns":150,"family":""}]}}`, out.String())

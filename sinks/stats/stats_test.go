@@ -20,7 +20,7 @@ func runKernels(t *testing.T, sink output.Encoder, durations ...int64) {
 	t.Helper()
 	trace := event.NewTrace()
 	trace.Processes = []event.Process{{Input: &event.Input{}, Rank: event.NoRank}}
-	kernel := event.Event{Kind: event.Kernel, Name: trace.Intern("k"), Track: trace.Stream(trace.GPU(0, 0), 7)}
+	kernel := event.Event{Kind: event.Kernel, Class: event.Unclassified, Name: trace.Intern("k"), Track: trace.Stream(trace.GPU(0, 0), 7)}
 	var b event.Batch
 	for _, duration := range durations {
 		kernel.Start = kernel.End + 1
@@ -59,8 +59,8 @@ func TestWhichReportsArePrinted(t *testing.T) {
 		{opts: Options{}, want: []string{"GPUs", "Longest gaps", "Kernels"}},
 		{opts: Options{Reports: []string{"mpi", "gpus"}}, want: []string{"GPUs", "Longest gaps", "MPI calls"}},
 		{opts: Options{Reports: []string{"mpi", "gpus"}, Format: "markdown"}, want: []string{"GPUs", "MPI calls"}},
-		{opts: Options{Format: "csv"}, want: []string{"gpus", "gaps", "kernels"}},
-		{opts: Options{Format: "json"}, want: []string{"gpus", "gaps", "kernels", "graphs", "memory", "api", "ranges", "instructions"}},
+		{opts: Options{Format: "csv"}, want: []string{"gpus", "gaps", "classes", "kernels"}},
+		{opts: Options{Format: "json"}, want: []string{"gpus", "gaps", "classes", "kernels", "graphs", "memory", "api", "ranges", "instructions"}},
 	} {
 		var got []string
 		for _, match := range heading.FindAllStringSubmatch(printKernels(t, c.opts, 5, 7), -1) {
