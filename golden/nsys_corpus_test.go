@@ -48,7 +48,7 @@ func TestNsysCorpusMatchesItsTables(t *testing.T) {
 		sameLines(t, query(t, path, "select start || ' ' || end from "+work), view.Lines(operations, span), "operations")
 		sameLines(t, query(t, path, "select format('%d %d %d %d', c.start, c.end, w.start, w.end) from "+calls+" c join "+work+
 			" w on c.correlationId = w.correlationId and c.globalTid >> 24 = w.globalPid >> 24"),
-			view.Lines(c.perfetto.Arrows, func(a view.Arrow) string {
+			view.Lines(withoutCollectives(c.perfetto.Arrows), func(a view.Arrow) string {
 				require.Equal(t, a.From.Process, a.To.Process)
 				return span(a.From) + " " + span(a.To)
 			}), "arrows")

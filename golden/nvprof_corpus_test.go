@@ -138,7 +138,7 @@ func matchesNvprofTables(t *testing.T, path string, timeline *view.Timeline) {
 		view.Lines(timeline.OfKind("kernel", "memcpy", "memset", "graph"), withID), "operations")
 	sameLines(t, query(t, path, "select format('%d %d %d %d %d', c.start, c.end, w.start, w.end, w.start - c.start) from "+
 		calls+" c join "+work+" w using (correlationId)"),
-		view.Lines(timeline.Arrows, func(a view.Arrow) string {
+		view.Lines(withoutCollectives(timeline.Arrows), func(a view.Arrow) string {
 			return span(a.From) + " " + span(a.To) + " " + a.To.Args["launch delay (ns)"]
 		}), "arrows")
 	for kind, tables := range map[string][]string{

@@ -142,8 +142,14 @@ func TestAJobOf64RanksIsAlignedFromFiles(t *testing.T) {
 	assert.Equal(t, []string{"rank 37"}, cells(report(t, "ranks", "--align", "collectives", "--top", "1", dir), "name"))
 }
 
+func isCollective(a view.Arrow) bool { return a.From.Kind == "kernel" && a.To.Kind == "kernel" }
+
+func withoutCollectives(arrows []view.Arrow) []view.Arrow {
+	return slices.DeleteFunc(slices.Clone(arrows), isCollective)
+}
+
 func collectiveArrows(timeline *view.Timeline) []view.Arrow {
-	return slices.DeleteFunc(slices.Clone(timeline.Arrows), func(a view.Arrow) bool { return a.From.Kind != "kernel" })
+	return slices.DeleteFunc(slices.Clone(timeline.Arrows), func(a view.Arrow) bool { return !isCollective(a) })
 }
 
 func TestArrowsComeFromTheLastRank(t *testing.T) {

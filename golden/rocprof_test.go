@@ -63,7 +63,7 @@ func TestTheThreeFormsGiveTheSameEvents(t *testing.T) {
 		" | registers per thread=32 | scalar registers=16 | shared memory=4096 | stream=7", want.Named("kernel", "counted").Detail())
 	assert.Equal(t, "{z=1, y=4, x=184}", want.Named("api", "hipLaunchKernel").Args["numBlocks"])
 	assert.Equal(t, []string{"15 64", "25 96", "35 32"}, view.Lines(want.Counters, func(p view.Point) string { return fmt.Sprint(p.Time, " ", p.Value) }))
-	assert.Len(t, want.Arrows, len(want.OfKind("kernel", "memcpy"))-1)
+	assert.Len(t, withoutCollectives(want.Arrows), len(want.OfKind("kernel", "memcpy"))-1)
 	for _, form := range amdForms[1:] {
 		got := converted(t, generated(t, form, run))
 		sameLines(t, details(want, form == "rocpd"), details(got, form == "rocpd"), form)
