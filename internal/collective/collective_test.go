@@ -124,15 +124,16 @@ func TestAnswers(t *testing.T) {
 		lateness           func(collective, rank int) int64
 		world              string
 		want               Answer
+		doubt              Doubt
 	}{
 		"alone":              {ranks: 1, collectives: 50, lateness: onlyRank1(500), want: OneRank},
 		"always late":        {ranks: 4, collectives: 50, lateness: onlyRank1(500), want: StandsOut},
 		"one of two":         {ranks: 2, collectives: 20, lateness: onlyRank1(500), want: StandsOut},
 		"eight collectives":  {ranks: 4, collectives: 8, lateness: onlyRank1(500), want: TooShort},
 		"late by a trifle":   {ranks: 4, collectives: 50, lateness: onlyRank1(2), want: NoneStandsOut},
-		"ranks are missing":  {ranks: 4, collectives: 50, lateness: onlyRank1(2), world: `{"world_size":8}`, want: TooPartial},
+		"ranks are missing":  {ranks: 4, collectives: 50, lateness: onlyRank1(2), world: `{"world_size":8}`, want: TooPartial, doubt: MayBeOthers},
 		"late in turn":       {ranks: 4, collectives: 50, lateness: func(i, rank int) int64 { return int64((i + rank) % 4 * 200) }, want: NoneStandsOut},
-		"late once":          {ranks: 4, collectives: 50, lateness: func(i, rank int) int64 { return int64(i/49) * onlyRank1(800)(i, rank) }, want: TooShort},
+		"late once":          {ranks: 4, collectives: 50, lateness: func(i, rank int) int64 { return int64(i/49) * onlyRank1(800)(i, rank) }, want: TooShort, doubt: MayBeChance},
 		"late once per step": {ranks: 4, collectives: 100, lateness: func(i, rank int) int64 { return int64(i%10/9)*onlyRank1(800)(i, rank) + int64((i+rank)%4) }, want: StandsOut},
 	} {
 		j := newTestJob(test.ranks)
@@ -144,6 +145,7 @@ func TestAnswers(t *testing.T) {
 		}
 		finding := j.finding()
 		assert.Equal(t, test.want, finding.Answer, name)
+		assert.Equal(t, test.doubt, finding.Doubt, name)
 		if test.want == StandsOut {
 			assert.EqualValues(t, 1, finding.GPU.Process, name)
 		}
@@ -157,7 +159,9 @@ func TestAClockThatRunsAheadIsNoStraggler(t *testing.T) {
 			j.add(rank, "g", 1000*i+ahead, 1000*i+ahead+600)
 		}
 	}
-	assert.Equal(t, TooPartial, j.finding().Answer)
+	finding := j.finding()
+	assert.Equal(t, TooPartial, finding.Answer)
+	assert.Equal(t, MayBeClock, finding.Doubt)
 }
 
 func TestInputsWithoutACommonClockAreNotMatched(t *testing.T) {
@@ -184,6 +188,7 @@ func TestTheOriginOfADelayIsBlamed(t *testing.T) {
 	assert.Equal(t, StandsOut, finding.Answer)
 	assert.EqualValues(t, 0, finding.GPU.Process)
 	assert.EqualValues(t, 29*7*500_000, finding.Caused)
+	assert.EqualValues(t, 30*500_000, finding.WaitedFor, "as in the report, with the first meeting and without what is passed on")
 }
 
 func TestOffsetsChainThroughGroups(t *testing.T) {

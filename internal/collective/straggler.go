@@ -27,9 +27,25 @@ const (
 	StandsOut
 )
 
+// A Doubt is the reason for TooPartial or TooShort.
+type Doubt uint8
+
+// The doubts.
+const (
+	// TooFew: too few collectives were captured, or matched with certainty.
+	TooFew Doubt = iota
+	// MayBeChance: one rank is late by much, but in too few of its collectives.
+	MayBeChance
+	// MayBeClock: one rank is late, but also ends late.
+	MayBeClock
+	// MayBeOthers: no rank stands out in the part of the job that could be judged.
+	MayBeOthers
+)
+
 // A Finding is an answer, with the measurements behind it.
 type Finding struct {
 	Answer Answer
+	Doubt  Doubt
 	// GPUs counts those that communicate. WorldSize is the job's number of ranks, or 0 if it is not recorded.
 	GPUs, WorldSize int
 	// Kernels counts the communication kernels, and Unmatched those among them whose peers were not found.
@@ -43,6 +59,8 @@ type Finding struct {
 	GPU GPU
 	// It came last in CameLast of its Joined collectives.
 	CameLast, Joined int
+	// WaitedFor sums what the others waited when it came last.
+	WaitedFor int64
 	// Caused is the part of Wait that goes back to it, also through the ranks that it delayed.
 	Caused int64
 }
@@ -58,7 +76,7 @@ const (
 )
 
 func (m *Matching) straggler(selected func(*Kernel) bool) Finding {
-	f := Finding{WorldSize: worldSize(m.trace)}
+	f := Finding{WorldSize: WorldSize(m.trace)}
 	certain := m.countKernels(&f, selected)
 	var delays []delay
 	for _, d := range m.traceDelays() {
@@ -72,17 +90,22 @@ func (m *Matching) straggler(selected func(*Kernel) bool) Finding {
 	}
 	trials := m.trialsOf(suspect, delays)
 	isLate := isAhead && float64(trials.observed) >= leastDelay*float64(trials.span)
+	hasFewTrials := trials.count < leastCollectives
 	switch {
 	case f.GPUs < 2:
 		f.Answer = OneRank
-	case certain < leastCertain, isLate && trials.mayBeClock():
+	case certain < leastCertain:
 		f.Answer = TooPartial
-	case trials.count < leastCollectives, isLate && trials.chance()*float64(f.GPUs) > mostChance:
+	case isLate && trials.mayBeClock():
+		f.Answer, f.Doubt = TooPartial, MayBeClock
+	case hasFewTrials && f.Joined < leastCollectives:
 		f.Answer = TooShort
+	case isLate && (hasFewTrials || trials.chance()*float64(f.GPUs) > mostChance):
+		f.Answer, f.Doubt = TooShort, MayBeChance
 	case isLate:
 		f.Answer = StandsOut
-	case f.GPUs < f.WorldSize:
-		f.Answer = TooPartial
+	case hasFewTrials, f.GPUs < f.WorldSize:
+		f.Answer, f.Doubt = TooPartial, MayBeOthers
 	default:
 		f.Answer = NoneStandsOut
 	}
@@ -157,21 +180,24 @@ func (m *Matching) findSuspect(f *Finding, delays []delay) (suspect int32, isAhe
 	return suspect, float64(f.Caused) >= leastShare*float64(total) && f.Caused >= leastLead*slices.Max(caused)
 }
 
-// countArrivals fills in how often the GPU of f came last.
+// countArrivals fills in how often the GPU of f came last, and what the others then waited.
 func (m *Matching) countArrivals(f *Finding, selected func(*Kernel) bool) {
 	m.eachKernel(selected, func(k *Kernel) {
 		if k.Collective == Unmatched || m.gpus[m.gpuOf(k)] != f.GPU {
 			return
 		}
 		f.Joined++
-		if m.Collectives[k.Collective].Last() == k {
+		if c := &m.Collectives[k.Collective]; c.Last() == k {
 			f.CameLast++
+			for _, other := range c.Kernels {
+				f.WaitedFor += m.Wait(other)
+			}
 		}
 	})
 }
 
-// worldSize returns the largest number of ranks that an input states, or 0.
-func worldSize(t *event.Trace) (size int) {
+// WorldSize returns the largest number of ranks that an input states, or 0.
+func WorldSize(t *event.Trace) (size int) {
 	for _, in := range t.Inputs {
 		for _, member := range in.Members {
 			var info struct {

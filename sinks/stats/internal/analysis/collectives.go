@@ -189,7 +189,7 @@ func (c *Collectives) Rows() []*CollectiveRow {
 // told. name is that of the finding's GPU, as in [Collectives.Ranks], or empty if it has none.
 func (c *Collectives) Straggler() (finding collective.Finding, name string) {
 	if len(c.ranks) == 0 {
-		return finding, ""
+		return collective.Finding{WorldSize: collective.WorldSize(c.trace)}, ""
 	}
 	finding = c.finder.Straggler()
 	if finding.Caused > 0 && c.ranks[finding.GPU] != nil {

@@ -136,26 +136,44 @@ func (w *Work) line() string {
 func (r *Ranks) line() string {
 	switch r.Answer {
 	case collective.StandsOut:
-		return fmt.Sprintf("The others wait for %s: it causes %s of their waiting, and %s.", human.Printable(r.Name), percent(r.Caused, r.Wait), r.arrivals())
+		line := fmt.Sprintf("The others wait for %s: it %s, and they waited %s for it.", human.Printable(r.Name), r.arrivals(), duration(r.WaitedFor))
+		if isNotable(r.Caused-r.WaitedFor, r.Wait) {
+			line += " The ranks that it delays then delay others."
+		}
+		return line
 	case collective.NoneStandsOut:
 		return fmt.Sprintf("No rank stands out as the one that the others wait for, in %s.", human.Plural(int64(r.Collectives), "collective"))
 	case collective.TooShort:
+		if r.Doubt == collective.MayBeChance {
+			return fmt.Sprintf("The others waited %s for %s, which %s, but that may be chance.", duration(r.WaitedFor), human.Printable(r.Name), r.arrivals())
+		}
 		if r.isWorthALook() {
 			return fmt.Sprintf("Too few collectives to tell a slow rank from chance; %s %s.", human.Printable(r.Name), r.arrivals())
 		}
 		return "Too few collectives to tell a slow rank from chance."
 	case collective.TooPartial:
-		if r.Unmatched == 0 {
+		if r.Doubt == collective.MayBeClock {
+			return fmt.Sprintf("Cannot tell which rank the others wait for: %s starts late but also ends late, so its clock may run ahead.%s",
+				human.Printable(r.Name), r.alignHint())
+		}
+		if r.Unmatched == 0 || r.Doubt == collective.MayBeOthers {
 			return "The collectives that were captured do not tell which rank the others wait for."
 		}
 		line := fmt.Sprintf("Cannot tell which rank the others wait for: %s of %s have no matching peer.",
 			human.Count(int64(r.Unmatched)), human.Plural(int64(r.Kernels), "communication kernel"))
-		if r.HasSeveralClocks && r.GPUs >= r.WorldSize {
-			line += " If clocks differ, use --align collectives."
+		if r.GPUs >= r.WorldSize {
+			line += r.alignHint()
 		}
 		return line
 	}
 	return ""
+}
+
+func (r *Ranks) alignHint() string {
+	if !r.HasSeveralClocks {
+		return ""
+	}
+	return " If clocks differ, use --align collectives."
 }
 
 // isWorthALook reports whether a capture that is too short for a finding points at one rank all the

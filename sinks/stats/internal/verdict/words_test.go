@@ -73,8 +73,13 @@ func TestWording(t *testing.T) {
 			collective.Finding{Answer: collective.TooShort, GPUs: 8, CameLast: 5, Joined: 8}),
 		"Too few collectives to tell a slow rank from chance.": ranks(
 			collective.Finding{Answer: collective.TooShort, GPUs: 2, CameLast: 5, Joined: 8}),
-		"The others wait for rank 7: it causes 90% of their waiting, and came last to 30 of its 40 collectives.": ranks(
-			collective.Finding{Answer: collective.StandsOut, Wait: 100, Caused: 90, CameLast: 30, Joined: 40}),
+		"The others wait for rank 7: it came last to 30 of its 40 collectives, and they waited 95.0 ms for it.": ranks(
+			collective.Finding{Answer: collective.StandsOut, Wait: 100 * ms, Caused: 90 * ms, WaitedFor: 95 * ms, CameLast: 30, Joined: 40}),
+		"The ranks that it delays then delay others.": ranks(collective.Finding{Answer: collective.StandsOut, Wait: 100, Caused: 90, WaitedFor: 20}),
+		"The others waited 18.0 ms for rank 7, which came last to 15 of its 31 collectives, but that may be chance.": ranks(
+			collective.Finding{Answer: collective.TooShort, Doubt: collective.MayBeChance, WaitedFor: 18 * ms, CameLast: 15, Joined: 31}),
+		"rank 7 starts late but also ends late": ranks(collective.Finding{Answer: collective.TooPartial, Doubt: collective.MayBeClock, Unmatched: 1}),
+		"that were captured do not tell":        ranks(collective.Finding{Answer: collective.TooPartial, Doubt: collective.MayBeOthers, Unmatched: 1}),
 	} {
 		v := hostBound()
 		change(v)
