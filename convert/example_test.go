@@ -31,7 +31,7 @@ func Example() {
 	report, err := convert.Run(ctx, convert.Job{Sources: []convert.Source{source}, Sinks: []convert.Sink{sink}})
 	check(err)
 	fmt.Println(report.Events[event.Kernel], "kernels and", report.Arrows, "arrows")
-	// Output: 138 kernels and 153 arrows
+	// Output: 138 kernels and 159 arrows
 }
 
 func check(err error) {

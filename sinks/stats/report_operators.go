@@ -26,6 +26,12 @@ var operatorsReport = &report{
 var modulesReport = &report{
 	name:  "modules",
 	title: "Modules",
+	footnote: func(_ *analysis.Pass, t *table.Table) string {
+		if t.Rows > 0 {
+			return ""
+		}
+		return "PyTorch's profiler records modules only if it is given with_stack=True."
+	},
 	prepare: func(p *analysis.Pass) tableMaker {
 		modules := analysis.Use(p, analysis.NewModules)
 		return func(bool) *table.Table {

@@ -9,6 +9,7 @@ import (
 	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
 // stepsReport says what each GPU did during each step.
@@ -17,13 +18,31 @@ var stepsReport = &report{
 	title:        "Steps",
 	overviewRows: 6,
 	overviewRole: backsVerdict,
+	footnote:     stepsFootnote,
 	prepare: func(p *analysis.Pass) tableMaker {
 		steps := analysis.Use(p, analysis.NewSteps)
+		analysis.Use(p, analysis.NewLeads) // for the footnote
 		return func(ranked bool) *table.Table {
 			noteSteps(p.Trace, steps)
 			return stepsTable(p.Trace, steps.Rows(), ranked)
 		}
 	},
+}
+
+// stepsFootnote says why the idle times of steps may be wrong, if they may.
+func stepsFootnote(p *analysis.Pass, t *table.Table) string {
+	if t.Rows == 0 {
+		return ""
+	}
+	if analysis.Use(p, analysis.NewLeads).ClocksDisagree() {
+		return "The clocks of GPU and host disagree, so the steps' lengths and idle times may be mostly that error; see --align-gpu."
+	}
+	capture := verdict.Capture{
+		TrailingSteps: analysis.Use(p, analysis.NewSteps).Trailing(),
+		HasLosses:     slices.ContainsFunc(p.Trace.Inputs, hasLosses),
+		MayHaveLosses: slices.ContainsFunc(p.Trace.Inputs, mayHaveLosses),
+	}
+	return capture.Shortfall()
 }
 
 // noteSteps says what the rows of steps do not show.

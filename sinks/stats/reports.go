@@ -45,6 +45,8 @@ type report struct {
 	// prepare asks a pass for the collectors that the report needs, with analysis.Use.
 	// What it returns is called when the pass has finished.
 	prepare func(*analysis.Pass) tableMaker
+	// footnote, if set, returns what people should know about the finished table, or "".
+	footnote func(*analysis.Pass, *table.Table) string
 }
 
 // An overviewRole says when the default screen shows a report that has rows.

@@ -104,12 +104,21 @@ func (e *encoder) End() error {
 }
 
 func (e *encoder) addReports(doc *table.Document) {
+	var footnotes []string
 	for _, r := range e.reports {
 		t := e.table(r, e.options.topOf(r))
-		if t.Rows > 0 || e.options.printsEmpty(r) {
-			doc.Tables = append(doc.Tables, t)
+		if t.Rows == 0 && !e.options.printsEmpty(r) {
+			continue
+		}
+		doc.Tables = append(doc.Tables, t)
+		if r.footnote == nil {
+			continue
+		}
+		if footnote := r.footnote(e.pass, t); footnote != "" {
+			footnotes = append(footnotes, footnote)
 		}
 	}
+	doc.Footer = strings.Join(footnotes, "\n")
 }
 
 // nothingToShow returns what people are told when no report has rows.

@@ -1,6 +1,9 @@
 package stats
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/collective"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
@@ -54,10 +57,21 @@ func (c *verdictCollectors) verdict() *verdict.Verdict {
 			ClocksDisagree: c.leads.ClocksDisagree(),
 			EmptySteps:     emptySteps,
 			AllSteps:       allSteps,
+			TrailingSteps:  c.steps.Trailing(),
+			StepTime:       c.steps.OwnedTime(),
+			HasLosses:      slices.ContainsFunc(c.trace.Inputs, hasLosses),
+			MayHaveLosses:  slices.ContainsFunc(c.trace.Inputs, mayHaveLosses),
 			Ranks:          countRanks(c.trace),
 			JobRanks:       straggler.WorldSize,
 		},
 	}
+}
+
+func hasLosses(in *event.Input) bool { return len(in.Losses) > 0 }
+
+// mayHaveLosses reports whether an input has the warning of Nsight Systems that it may lack events.
+func mayHaveLosses(in *event.Input) bool {
+	return slices.ContainsFunc(in.Warnings, func(warning string) bool { return strings.Contains(warning, "not all events") })
 }
 
 // countRanks returns the number of ranks in a trace.

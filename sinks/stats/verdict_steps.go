@@ -119,7 +119,7 @@ func sampleStepsTable(families []verdict.Steps) *table.Table {
 	addPart(table.Column{Key: "communication", Title: "Collectives", Unit: table.Percent}, func(s sampleStep) int64 { return s.Communication })
 	addPart(table.Column{Key: "copy", Title: "Copies", Unit: table.Percent}, func(s sampleStep) int64 { return s.Copy })
 	addPart(table.Column{Key: "host", Title: "Idle: host", Unit: table.Percent}, func(s sampleStep) int64 { return s.Host })
-	addPart(table.Column{Key: "queued", Title: "Idle: other", Unit: table.Percent}, func(s sampleStep) int64 { return s.Queued })
+	addPart(table.Column{Key: "queued", Title: "Idle: queued", Unit: table.Percent}, func(s sampleStep) int64 { return s.Queued })
 	repeatsNames := slices.ContainsFunc(rows, func(s sampleStep) bool { return s.Nth > 1 })
 	b.AddInt(table.Column{Key: "nth", Title: "Nth", Unit: table.Number, DataOnly: !repeatsNames}, func(s sampleStep) int64 { return int64(s.Nth) })
 	b.AddString(table.Column{Key: "name", Title: "Step", Unit: table.Name, KeepsNumbers: true}, func(s sampleStep) string { return s.Name })

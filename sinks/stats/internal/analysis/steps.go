@@ -59,10 +59,11 @@ func (r *StepRow) HostTime() int64 { return r.Step.End - r.Step.Start }
 // A selection picks the rows: those that own a selected operation. It never changes their
 // figures, since a GPU is not idle while it runs what was left out.
 type Steps struct {
-	trace    *event.Trace
-	sweeps   []windowSweep // by group
-	rows     []*StepRow
-	families []*StepFamily
+	trace     *event.Trace
+	sweeps    []windowSweep // by group
+	rows      []*StepRow
+	families  []*StepFamily
+	ownedTime int64
 }
 
 // NewSteps returns the collector of steps.
@@ -100,6 +101,11 @@ func (s *Steps) Add(b *event.Batch) {
 		sweep.addOperation(e, activityOf(e), launchTimeOf(event.Launcher(b.Arrows(i))))
 		if !isSelected(e) {
 			countUnselected(sweep.rows, b.Owners[i].Step)
+			continue
+		}
+		step := b.Owners[i].Step
+		if step != 0 && !s.trace.Steps[step-1].IsWholeTrace && !e.Flags.Has(event.Unclosed) {
+			s.ownedTime = addSaturating(s.ownedTime, e.Duration())
 		}
 	}
 }
@@ -144,4 +150,29 @@ func (s *Steps) WithoutWork() (without, all int) {
 		}
 	}
 	return without, all
+}
+
+// OwnedTime returns the summed time of the selected operations that steps own. The whole trace
+// does not count as a step.
+func (s *Steps) OwnedTime() int64 { return s.ownedTime }
+
+// Trailing returns the most steps that any process has after its last one with GPU work.
+func (s *Steps) Trailing() int {
+	sinceWork := map[event.ProcessID]int{}
+	for i := range s.trace.Steps {
+		step := &s.trace.Steps[i]
+		process := s.trace.Tracks[step.Track].Process
+		_, hasWorked := sinceWork[process]
+		switch {
+		case len(step.Work) > 0:
+			sinceWork[process] = 0
+		case hasWorked:
+			sinceWork[process]++
+		}
+	}
+	most := 0
+	for _, count := range sinceWork {
+		most = max(most, count)
+	}
+	return most
 }

@@ -102,6 +102,12 @@ type Capture struct {
 	ClocksDisagree bool
 	// EmptySteps counts the steps that own no GPU work, of AllSteps in all processes.
 	EmptySteps, AllSteps int
+	// TrailingSteps is the most steps that any process has after its last one with GPU work.
+	TrailingSteps int
+	// StepTime is the part of the GPU operations' summed time that steps own.
+	StepTime int64
+	// HasLosses says that an input lost records, and MayHaveLosses that its profiler says it may have.
+	HasLosses, MayHaveLosses bool
 	// Ranks is the number of ranks in the trace, and JobRanks that in the job, or 0 if it is unknown.
 	Ranks, JobRanks int
 }

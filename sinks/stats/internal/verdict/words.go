@@ -89,8 +89,8 @@ func (v *Verdict) partsClause(p Parts, whole string) string {
 		time int64
 	}
 	idleVerb := "idles with work queued"
-	if v.Capture.Unlaunched > 0 || v.Capture.ClocksDisagree {
-		idleVerb = "idles" // without the time of its launch, nothing says that the work was queued
+	if v.Capture.Unlaunched > 0 || v.Capture.ClocksDisagree || v.Capture.Shortfall() != "" {
+		idleVerb = "idles" // without every launch and operation, nothing says that work was only queued
 	}
 	others := []part{
 		{verb: "waits for the host", time: p.Host},
@@ -191,6 +191,13 @@ func (r *Ranks) arrivals() string {
 func (v *Verdict) limitsLine() string {
 	var sentences []string
 	c := v.Capture
+	if sentence := v.missedWorkSentence(); sentence != "" {
+		sentences = append(sentences, sentence)
+	}
+	hasSteps := slices.ContainsFunc(v.Steps, func(s Steps) bool { return !s.IsWholeTrace })
+	if hasSteps && c.StepTime < v.Work.Total/2 {
+		sentences = append(sentences, fmt.Sprintf("These steps own %s of the GPU time.", percent(c.StepTime, v.Work.Total)))
+	}
 	if len(v.Steps) > 0 && !v.Steps[0].IsWholeTrace && v.Steps[0].Count < fewSteps {
 		sentences = append(sentences, "Too few steps to tell what is usual.")
 	}
@@ -198,7 +205,7 @@ func (v *Verdict) limitsLine() string {
 		sentences = append(sentences, "Steps include the work that is not selected.")
 	}
 	if isNotable(int64(c.EmptySteps), int64(c.AllSteps)) {
-		sentences = append(sentences, fmt.Sprintf("Left out for launching no GPU work: %s of %s.",
+		sentences = append(sentences, fmt.Sprintf("Left out for having no GPU work: %s of %s.",
 			human.Count(int64(c.EmptySteps)), human.Plural(int64(c.AllSteps), "step")))
 	}
 	if len(v.Steps) > mostFamilies {

@@ -23,7 +23,7 @@ func hostBound() *Verdict {
 		Work: Work{Total: 1000, ByOperators: 1000, HasOperators: true, Largest: []Consumer{
 			{Name: "collectives", Time: 280}, {Name: "aten::mm", Time: 240}, {Name: "aten::add", Time: 9},
 		}},
-		Capture: Capture{Operations: 50},
+		Capture: Capture{Operations: 50, StepTime: 500, TrailingSteps: 1},
 	}
 }
 
@@ -58,10 +58,16 @@ func TestWording(t *testing.T) {
 		},
 		`Most GPU time: \x1b[2J\n 28%`:                        func(v *Verdict) { v.Work.Largest[0].Name = "\x1b[2J\n" },
 		"30% of the GPU time has no launch in the capture.":   func(v *Verdict) { v.Capture.Unlaunched, v.Capture.UnlaunchedTime = 5, 300 },
+		"These steps own 1% of the GPU time.":                 func(v *Verdict) { v.Capture.StepTime = 10 },
+		"is partial (records were lost), so idle time may be": func(v *Verdict) { v.Capture.HasLosses = true },
+		"may be partial (its profiler says so)":               func(v *Verdict) { v.Capture.MayHaveLosses = true },
+		"may be partial (GPU records stop 2 steps early)":     func(v *Verdict) { v.Capture.TrailingSteps = 2 },
+		"is partial (GPU records stop 9 steps early)":         func(v *Verdict) { v.Capture.TrailingSteps, v.Capture.MayHaveLosses = 9, true },
+		"The idle time may be work that the capture missed":   func(v *Verdict) { v.Steps[0].Median.Queued = 40 * ms },
 		"No launches are recorded":                            func(v *Verdict) { v.Capture.Unlaunched = 50 },
 		"The clocks of GPU and host disagree":                 func(v *Verdict) { v.Capture.ClocksDisagree = true },
 		"The trace has only 2 of the job's 128 ranks.":        func(v *Verdict) { v.Capture.Ranks, v.Capture.JobRanks = 2, 128 },
-		"Left out for launching no GPU work: 29 of 96 steps.": func(v *Verdict) { v.Capture.EmptySteps, v.Capture.AllSteps = 29, 96 },
+		"Left out for having no GPU work: 29 of 96 steps.":    func(v *Verdict) { v.Capture.EmptySteps, v.Capture.AllSteps = 29, 96 },
 		"Steps include the work that is not selected.":        func(v *Verdict) { v.Steps[0].IsPartlySelected = true },
 		"There is no GPU work to sum up.":                     func(v *Verdict) { *v = Verdict{} },
 		"use --align collectives.": func(v *Verdict) {
