@@ -122,9 +122,9 @@ var ErrStrict = errors.New("records are damaged or would be left out")
 // A panic in any of its goroutines is raised again in the caller's, once the others have
 // stopped and its temporary files are gone.
 func Run(ctx context.Context, job Job) (*Report, error) {
-	budget := spill.NewBudget(cmp.Or(job.Memory, spill.DefaultMemory), job.TempDir)
 	progress := &progress{tell: job.Progress}
 	sinks := sinkList(job.Sinks)
+	budget := spill.NewBudget(sinks.memoryForEvents(cmp.Or(job.Memory, spill.DefaultMemory)), job.TempDir)
 	defer sinks.interruptWith(ctx)()
 
 	stored, err := load.All(ctx, inputsOf(job.Sources, budget), load.Options{

@@ -45,6 +45,15 @@ func (sinks sinkList) begin(t *event.Trace, collectives *collective.Matching, bu
 	})
 }
 
+// memoryForEvents returns the part of a job's memory that holds events. Sinks that want the
+// events' context keep tables that cannot spill, such as the values for medians, so half is left for those.
+func (sinks sinkList) memoryForEvents(memory int64) int64 {
+	if sinks.wantContext() {
+		return memory - memory/2
+	}
+	return memory
+}
+
 func (sinks sinkList) wantContext() bool { return slices.ContainsFunc(sinks, wantsContext) }
 
 func wantsContext(sink Sink) bool {

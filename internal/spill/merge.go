@@ -50,7 +50,7 @@ func (c *cursor) before(o *cursor) bool {
 }
 
 // readBudget is shared by the read buffers, should all runs be in the heap at once.
-const readBudget = 32 << 20
+const readBudget = 16 << 20
 
 // Merge starts a pass over sorters that have one budget and one key function. Of records
 // with equal keys, those of an earlier part come first. Nothing may be added to the
