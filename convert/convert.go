@@ -90,7 +90,8 @@ type Job struct {
 	Step string
 
 	// Memory is the number of bytes of events that sources, stages and sinks together hold
-	// before spilling to disk. Zero means 128 MiB. Distinct names and tracks come on top.
+	// before spilling to disk. Zero means 128 MiB. A [ContextSink] that wants context is left
+	// half of it for its tables. Distinct names and tracks come on top.
 	Memory int64
 	// TempDir is where to spill. Empty means the system's temporary folder.
 	TempDir string

@@ -95,3 +95,6 @@ func NoteCopyName(t *event.Trace, name event.StringID) {
 
 // FileList is the file in which a directory of ours lists the others.
 const FileList = ".trace-convert"
+
+// MayLackEvents is the warning of an input whose profiler doubts that it recorded everything.
+const MayLackEvents = "Nsight Systems noted that not all events might have been collected"

@@ -2,10 +2,10 @@ package stats
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/collective"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
@@ -71,7 +71,7 @@ func hasLosses(in *event.Input) bool { return len(in.Losses) > 0 }
 
 // mayHaveLosses reports whether an input has the warning of Nsight Systems that it may lack events.
 func mayHaveLosses(in *event.Input) bool {
-	return slices.ContainsFunc(in.Warnings, func(warning string) bool { return strings.Contains(warning, "not all events") })
+	return slices.Contains(in.Warnings, dialect.MayLackEvents)
 }
 
 // countRanks returns the number of ranks in a trace.

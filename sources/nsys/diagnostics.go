@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/dialect"
 )
 
 type diagnosticRow struct {
@@ -28,7 +30,7 @@ func (r *reader) diagnostic(row *diagnosticRow) {
 	warning := "Nsight Systems noted: " + wording
 	switch {
 	case strings.HasPrefix(text, "Not all"): // it says so for each library, whenever a program is stopped early
-		warning = "Nsight Systems noted that not all events might have been collected"
+		warning = dialect.MayLackEvents
 	case lossNotice.MatchString(withoutPaths(text)) && !noLossNotice.MatchString(text):
 		r.Input.Lose("sets of records that Nsight Systems says it dropped", 1)
 	case row.Severity != errorSeverity:
