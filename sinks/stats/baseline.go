@@ -1,143 +1,76 @@
 package stats
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"os"
-	"regexp"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"slices"
 
 	"github.com/traceconvert/trace-convert/convert"
-	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 )
 
-// A Baseline is the reports of one run that can be compared.
+// A Baseline is one side of a comparison: the reports of one run, or of several runs of one program.
+// Filling it replaces what it held, and [Baseline.Append] gathers several.
 type Baseline struct {
-	// tables has the columns that diff reads. They are the same, to the last digit,
-	// for a trace and for its saved statistics.
-	tables map[*report]*table.Table
+	runs []*run
+}
+
+// Append adds the runs of another baseline to those of b.
+func (b *Baseline) Append(other *Baseline) {
+	// A copy of b must not share the added runs.
+	b.runs = slices.Concat(b.runs, other.runs)
 }
 
 // Sink returns the sink that fills b from a trace.
-func (b *Baseline) Sink() convert.Sink {
-	return &baselineSink{reporter: reporter{reports: comparedReports()}, baseline: b}
+func (b *Baseline) Sink() convert.Sink { return b.SinkBy("") }
+
+// SinkBy is Sink with the rows split by some parts, as by [Options.By].
+func (b *Baseline) SinkBy(parts string) convert.Sink {
+	opts := Options{By: parts}
+	return &baselineSink{reporter: reporter{reports: comparedReports(), split: opts.split()}, baseline: b, options: opts}
 }
 
 // A baselineSink fills a baseline when it is committed.
 type baselineSink struct {
 	reporter
-	baseline *Baseline
-	tables   map[*report]*table.Table
+	baseline  *Baseline
+	options   Options
+	gpuTotals *analysis.GPUTotals
+	run       *run
+}
+
+func (s *baselineSink) Begin(t *event.Trace) error {
+	if err := s.options.Check(); err != nil {
+		return err
+	}
+	if err := s.reporter.Begin(t); err != nil {
+		return err
+	}
+	s.gpuTotals = analysis.Use(s.pass, analysis.NewGPUTotals)
+	return nil
 }
 
 func (s *baselineSink) End() error {
 	s.pass.Finish()
-	s.tables = map[*report]*table.Table{}
+	t := s.pass.Trace
+	s.run = &run{
+		tables: map[*report]*table.Table{}, by: s.options.By,
+		gpus: gpuTimesOf(t, s.gpuTotals), hasGPUTimes: true,
+	}
+	if len(t.Inputs) > 0 {
+		s.run.name = t.Inputs[0].Path
+	}
 	for _, r := range s.reports {
-		s.tables[r] = s.table(r, 0).Snapshot(r.comparison.columns())
+		s.run.tables[r] = s.table(r, 0).Snapshot(s.run.columnsOf(r))
 	}
 	return nil
 }
 
 func (s *baselineSink) Commit() error {
-	if s.tables == nil {
+	if s.run == nil {
 		return errors.New("the baseline's trace was not read to its end")
 	}
-	s.baseline.tables = s.tables
+	s.baseline.runs = []*run{s.run}
 	return nil
-}
-
-// ErrNotBaseline is Load's error for a file that is something else, such as a trace.
-var ErrNotBaseline = errors.New("not the JSON output of stats")
-
-// baselineStart matches saved statistics in any order of their keys.
-const baselineStart = `"` + formatName + `"|^\s*\{(\s*"(version|by|top)"[^,]*,)*\s*"reports"\s*:\s*\{`
-
-// Load fills b from a file that stats wrote as JSON.
-func (b *Baseline) Load(path string) error {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ErrNotBaseline
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return fault.In(path, fault.Cause(err))
-	}
-	defer f.Close()
-	// Windows' shells save redirected output with a byte-order mark, or as UTF-16.
-	text := bufio.NewReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
-	head, _ := text.Peek(256) // a shorter file is judged by what there is
-	if !regexp.MustCompile(baselineStart).Match(head) {
-		return ErrNotBaseline
-	}
-	data, err := io.ReadAll(text)
-	if err != nil {
-		return fault.In(path, fault.Cause(err))
-	}
-	tables, err := readSavedTables(data)
-	if err != nil {
-		return fault.In(path, err)
-	}
-	b.tables = tables
-	return nil
-}
-
-// readSavedTables reads the reports that diff compares from the JSON of stats.
-func readSavedTables(data []byte) (map[*report]*table.Table, error) {
-	arrays, err := readSavedArrays(data)
-	if err != nil {
-		return nil, err
-	}
-	tables := map[*report]*table.Table{}
-	for _, r := range comparedReports() {
-		array, isSaved := arrays[r.name]
-		if !isSaved {
-			continue
-		}
-		t, err := table.ReadJSON(array, r.comparison.columns())
-		if err == nil {
-			err = r.comparison.check(t)
-		}
-		if err != nil {
-			return nil, damaged(fmt.Errorf("in the report %s: %w", r.name, err))
-		}
-		tables[r] = t
-	}
-	if len(tables) == 0 {
-		return nil, errors.New("the statistics hold no report that diff compares; save them without --report")
-	}
-	return tables, nil
-}
-
-// readSavedArrays checks the fields of the JSON, and returns each report's rows, unread.
-func readSavedArrays(data []byte) (map[string]json.RawMessage, error) {
-	var file struct {
-		Version, Top int
-		By           string
-		Reports      json.RawMessage // read after the version, which may change its shape
-	}
-	if err := json.Unmarshal(data, &file); err != nil {
-		return nil, damaged(err)
-	}
-	if file.Version > formatVersion {
-		return nil, fmt.Errorf("the statistics are in format version %d, and this trace-convert reads up to %d; use a newer one", file.Version, formatVersion)
-	}
-	var arrays map[string]json.RawMessage
-	err := json.Unmarshal(file.Reports, &arrays)
-	if err != nil || arrays == nil || file.Version < 1 {
-		return nil, damaged(errors.New("they lack their version or their reports"))
-	}
-	if file.By != "" || file.Top > 0 {
-		return nil, errors.New("the statistics were saved with --by or --top, so their rows cannot be compared; save them without")
-	}
-	return arrays, nil
-}
-
-func damaged(cause error) error {
-	return fmt.Errorf("the saved statistics are damaged (%w); save them again with stats --format json", cause)
 }

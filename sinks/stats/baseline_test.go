@@ -12,16 +12,16 @@ func TestATraceAndItsSavedStatisticsGiveEqualTables(t *testing.T) {
 	var traced Baseline
 	sink := traced.Sink()
 	runKernels(t, sink, durations...)
-	assert.Empty(t, traced.tables, "before the commit")
+	assert.Empty(t, traced.runs, "before the commit")
 	require.NoError(t, sink.Commit())
 	saved, err := loadText(t, printKernels(t, Options{Format: "json"}, durations...))
 	require.NoError(t, err)
 
 	want := figures{count: 4, total: 58, min: 10, median: 12.5, p95: 23, deviation: 5.9}
 	for _, b := range []*Baseline{&traced, saved} {
-		assert.Len(t, b.tables, len(comparedReports()))
-		assert.Equal(t, want, durationRows.figures(b.tables[kernelsReport], 0))
-		assert.Equal(t, rowIdentity{name: "k"}, durationRows.identify(b.tables[kernelsReport], 0))
+		assert.Len(t, b.runs[0].tables, len(comparedReports()))
+		assert.Equal(t, want, durationRows.figures(b.runs[0].tables[kernelsReport], 0))
+		assert.Equal(t, rowIdentity{name: "k"}, durationRows.identify(b.runs[0].tables[kernelsReport], 0))
 	}
 }
 

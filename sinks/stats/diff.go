@@ -43,8 +43,12 @@ func (g *gpuTimeChange) exceeds(limit float64) bool {
 
 // Compare compares the reports that both runs have. A kernel, a family of ranges or the
 // total GPU time fails if it grows by more than limit percent, which may be infinite.
-func Compare(before, after *Baseline, limit float64) *Diff {
+func Compare(beforeRuns, afterRuns *Baseline, limit float64) *Diff {
 	d := &Diff{}
+	if len(beforeRuns.runs) == 0 || len(afterRuns.runs) == 0 {
+		return d
+	}
+	before, after := beforeRuns.runs[0], afterRuns.runs[0]
 	for _, r := range comparedReports() {
 		if before.tables[r] == nil || after.tables[r] == nil {
 			continue

@@ -26,6 +26,7 @@ func runKernels(t *testing.T, sink output.Encoder, durations ...int64) {
 		kernel.Start = kernel.End + 1
 		kernel.End = kernel.Start + duration
 		b.Add(&kernel, nil, nil)
+		b.Owners = append(b.Owners, event.Owner{})
 	}
 	require.NoError(t, sink.Begin(trace))
 	require.NoError(t, sink.Write(&b))
