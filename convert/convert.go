@@ -162,6 +162,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 		return nil, err
 	}
 
+	sinks.useSelection(selectionFlags(job))
 	if err := sinks.begin(stored.Trace, collectives, budget); err != nil {
 		return nil, err
 	}

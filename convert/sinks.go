@@ -32,6 +32,15 @@ func (sinks sinkList) interruptWith(ctx context.Context) (stop func() bool) {
 	})
 }
 
+// useSelection gives the flags of the job's selection to the sinks that record them.
+func (sinks sinkList) useSelection(flags []string) {
+	for _, sink := range sinks {
+		if s, records := sink.(interface{ UseSelection(flags []string) }); records {
+			s.UseSelection(flags)
+		}
+	}
+}
+
 // begin starts the sinks. It shares the job's budget with those that sort, and the collectives with those that report them.
 func (sinks sinkList) begin(t *event.Trace, collectives *collective.Matching, budget *spill.Budget) error {
 	return sinks.each(func(sink Sink) error {

@@ -3,6 +3,7 @@ package stats
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -55,7 +56,7 @@ func (s *baselineSink) End() error {
 	s.pass.Finish()
 	t := s.pass.Trace
 	s.run = &run{
-		tables: map[*report]*table.Table{}, by: s.options.By,
+		tables: map[*report]*table.Table{}, by: strings.Join(s.options.parts(), ","), selection: s.selection,
 		gpus: gpuTimesOf(t, s.gpuTotals), hasGPUTimes: true,
 	}
 	if len(t.Inputs) > 0 {

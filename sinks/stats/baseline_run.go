@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,20 +12,22 @@ import (
 // A run is what diff knows of one execution of a program. It is the same, to the last
 // digit, for a trace and for its saved statistics.
 type run struct {
-	// name is the path of the trace or of the saved statistics, for messages.
+	// name is the path of the trace or, if saved statistics do not tell that, their own.
 	name string
+	// savedIn is the path of the saved statistics. It is "" for a trace.
+	savedIn string
 	// tables has the columns that diff reads, and those of the parts in by.
 	tables map[*report]*table.Table
 	// gpus has each GPU that did any work. hasGPUTimes is false for saved statistics that do not say.
 	gpus        []gpuTime
 	hasGPUTimes bool
-	// selection has the flags that chose the events or change their figures, as one would type
-	// them. hasSelection is false if they were not recorded.
-	selection    string
-	hasSelection bool
+	selection   selection
 	// by lists the parts that the rows are split by, as in [Options.By].
 	by string
 }
+
+// origin returns the file that the run was read from.
+func (r *run) origin() string { return cmp.Or(r.savedIn, r.name) }
 
 // partColumns are the columns that say where a split row is from, each with the word that
 // goes before its value. The pid is not one of them, since it changes from run to run.

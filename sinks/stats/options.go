@@ -20,7 +20,7 @@ type Options struct {
 	// Top, if positive, limits each report to its largest rows.
 	Top int
 	// By splits each row by some of "process", "device", "stream", "rank", "range", "step",
-	// "grid" and "shape", joined by commas.
+	// "grid" and "shape", joined by commas. [CreateRuns] also takes "file", which it implies.
 	By string
 	// TerminalWidth is 0 unless the output is a terminal.
 	TerminalWidth int
@@ -36,7 +36,7 @@ func (o *Options) Check() error {
 		return err
 	}
 	for _, part := range o.parts() {
-		if err := checkChoice("value of --by", part, splitNames()); err != nil {
+		if err := checkChoice("value of --by", part, append(splitNames(), fileColumn.Key)); err != nil {
 			return err
 		}
 	}
@@ -46,6 +46,14 @@ func (o *Options) Check() error {
 		}
 	}
 	return nil
+}
+
+// checkForOneRun is Check for an output that takes a single trace.
+func (o *Options) checkForOneRun() error {
+	if o.isByFile() {
+		return fmt.Errorf("%w value of --by %q for the output of a single run", ErrOption, fileColumn.Key)
+	}
+	return o.Check()
 }
 
 func checkChoice(noun, value string, choices []string) error {

@@ -15,9 +15,10 @@ type reporter struct {
 	// byFamily says that ranges are summed up by family, and not by name.
 	byFamily bool
 
-	matching *collective.Matching
-	pass     *analysis.Pass
-	makers   map[*report]tableMaker
+	selection selection
+	matching  *collective.Matching
+	pass      *analysis.Pass
+	makers    map[*report]tableMaker
 }
 
 // WantsContext is true because a range's work and a gap's cause may lie outside the selection.
@@ -25,6 +26,9 @@ func (*reporter) WantsContext() bool { return true }
 
 // UseCollectives implements [collective.User].
 func (r *reporter) UseCollectives(m *collective.Matching) { r.matching = m }
+
+// UseSelection takes the job's flags that choose events or change their figures.
+func (r *reporter) UseSelection(flags []string) { r.selection = selection{flags: flags, isKnown: true} }
 
 func (r *reporter) Begin(t *event.Trace) error {
 	r.pass = analysis.NewPass(t, r.split)

@@ -14,13 +14,16 @@ func splitNames() []string {
 	return []string{"process", "device", "stream", "rank", "range", "step", "grid", "shape"}
 }
 
-// parts returns the parts that By lists.
+// parts returns the parts that By lists, of those that split the rows of one run.
 func (o *Options) parts() []string {
 	if o.By == "" {
 		return nil
 	}
-	return strings.Split(o.By, ",")
+	return slices.DeleteFunc(strings.Split(o.By, ","), func(part string) bool { return part == fileColumn.Key })
 }
+
+// isByFile reports whether By asks for the rows of each run.
+func (o *Options) isByFile() bool { return slices.Contains(strings.Split(o.By, ","), fileColumn.Key) }
 
 func (o *Options) split() analysis.Split {
 	has := func(part string) bool { return slices.Contains(o.parts(), part) }

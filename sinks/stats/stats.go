@@ -11,33 +11,30 @@ import (
 	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/sinks/internal/output"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
-)
-
-// The JSON states its format and version. The version rises only if a column changes
-// its meaning.
-const (
-	formatName    = "trace-convert stats"
-	formatVersion = 1
 )
 
 // Create returns the sink that prints reports to a path, where "-" is standard
 // output. A file whose path ends in .gz is compressed. The sink must be closed.
 func Create(path string, opts Options) (convert.Sink, error) {
-	if err := opts.Check(); err != nil {
+	if err := opts.checkForOneRun(); err != nil {
 		return nil, err
 	}
+	return createOutput(path, streamOf(opts))
+}
+
+func createOutput(path string, stream output.Stream) (convert.Sink, error) {
 	if err := output.CheckPacking(path); err != nil {
 		return nil, fmt.Errorf("%s: %w ending: %w", path, ErrOption, err)
 	}
-	stream := streamOf(opts)
 	stream.Gzipped = output.NamesGzip(path)
 	return output.Create(path, stream)
 }
 
 // CreateWriter is Create for a writer, which it neither flushes nor closes.
 func CreateWriter(w io.Writer, opts Options) (convert.Sink, error) {
-	if err := opts.Check(); err != nil {
+	if err := opts.checkForOneRun(); err != nil {
 		return nil, err
 	}
 	return output.CreateWriter(w, streamOf(opts)), nil
@@ -54,6 +51,8 @@ type encoder struct {
 	w       io.Writer
 	// findings is nil unless the output opens with the verdict.
 	findings *verdictCollectors
+	// gpuTotals is nil unless the output has the time of each GPU.
+	gpuTotals *analysis.GPUTotals
 }
 
 func newEncoder(w io.Writer, opts Options) *encoder {
@@ -73,19 +72,38 @@ func (e *encoder) Begin(t *event.Trace) error {
 	if e.options.hasVerdict() {
 		e.findings = prepareVerdict(e.pass)
 	}
+	if e.options.Format == table.JSON && e.options.wants(kernelsReport) {
+		e.gpuTotals = analysis.Use(e.pass, analysis.NewGPUTotals)
+	}
 	return nil
 }
 
 func (e *encoder) End() error {
+	result := e.finish()
+	doc := result.document
+	doc.Fields = savedFields(e.options, result.selection)
+	if result.gpuTimes != nil {
+		doc.Fields = append(doc.Fields, table.TableField(gpuTimesKey, result.gpuTimes))
+	}
+	return doc.Print(e.w, e.options.Format)
+}
+
+// runReports is all that is printed of one run.
+type runReports struct {
+	// name is the run's value of the column file, if it is one of several.
+	name string
+	// document lacks the fields of the JSON.
+	document  *table.Document
+	selection selection
+	// gpuTimes is nil unless the output has the time of each GPU.
+	gpuTimes *table.Table
+}
+
+// finish ends the pass, and returns what is to be printed.
+func (e *encoder) finish() *runReports {
 	e.pass.Finish()
 	doc := e.options.newDocument()
 	doc.InCycles = e.pass.Trace.Clock() == event.CycleClock
-	doc.Fields = []table.Field{
-		{Key: "format", Unit: table.Text, Value: table.String(formatName)},
-		{Key: "version", Unit: table.Number, Value: table.Int(formatVersion)},
-		{Key: "by", Unit: table.Text, Value: table.String(e.options.By)},
-		{Key: "top", Unit: table.Count, Value: table.Int(int64(max(e.options.Top, 0)))},
-	}
 	var v *verdict.Verdict
 	if e.findings != nil && e.findings.hasTimedSlices() {
 		v = e.findings.verdict()
@@ -100,7 +118,11 @@ func (e *encoder) End() error {
 		doc.Summary = nothingToShow(e.findings.coverage.Slices)
 	}
 	noteUnusedParts(e.pass.Trace, e.options.parts(), doc.Tables)
-	return doc.Print(e.w, e.options.Format)
+	result := &runReports{document: doc, selection: e.selection}
+	if e.gpuTotals != nil {
+		result.gpuTimes = gpuTimesTable(gpuTimesOf(e.pass.Trace, e.gpuTotals))
+	}
+	return result
 }
 
 func (e *encoder) addReports(doc *table.Document) {

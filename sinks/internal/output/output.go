@@ -95,6 +95,13 @@ func (s *sink) UseCollectives(m *collective.Matching) {
 	}
 }
 
+// UseSelection passes the job's selection on to the encoders that record it.
+func (s *sink) UseSelection(flags []string) {
+	if e, ok := s.Encoder.(interface{ UseSelection(flags []string) }); ok {
+		e.UseSelection(flags)
+	}
+}
+
 // End also lets go of the buffers, since a job can have thousands of ended sinks.
 func (s *sink) End() error {
 	if err := s.Encoder.End(); err != nil {

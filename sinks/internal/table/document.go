@@ -28,6 +28,8 @@ type Field struct {
 	Key   string
 	Unit  Unit
 	Value Value
+	// json, if set, stands in place of the value.
+	json string
 }
 
 // The names of the formats.
