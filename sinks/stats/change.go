@@ -1,6 +1,11 @@
 package stats
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/traceconvert/trace-convert/internal/runs"
+)
 
 // figures are the numbers of a row in one run. The count is 0 if the run lacks the row.
 type figures struct {
@@ -10,28 +15,78 @@ type figures struct {
 
 func (f figures) mean() float64 { return float64(f.total) / float64(f.count) }
 
-// merge adds a row of the same name. Only the counts and totals can be summed; the
-// other figures are those of the later row.
-func (f *figures) merge(other figures) {
-	other.count += f.count
-	other.total += f.total
-	*f = other
+// medianFigures returns the medians over those runs that have a row. The total is the median
+// mean times the median count, so that the mean is the median of the means.
+func medianFigures(ofRuns []figures) figures {
+	present := slices.DeleteFunc(slices.Clone(ofRuns), func(f figures) bool { return f.count == 0 })
+	if len(present) == 0 {
+		return figures{}
+	}
+	if len(present) == 1 {
+		return present[0]
+	}
+	count := math.Round(medianOf(present, func(f figures) float64 { return float64(f.count) }))
+	return figures{
+		count:     int64(count),
+		total:     int64(math.Round(count * medianOf(present, figures.mean))),
+		min:       medianOf(present, func(f figures) float64 { return f.min }),
+		median:    medianOf(present, func(f figures) float64 { return f.median }),
+		p95:       medianOf(present, func(f figures) float64 { return f.p95 }),
+		deviation: medianOf(present, func(f figures) float64 { return f.deviation }),
+	}
 }
 
-// A change is one row in both runs.
+func medianOf[T any](items []T, value func(T) float64) float64 {
+	values := make([]float64, len(items))
+	for i, item := range items {
+		values[i] = value(item)
+	}
+	return runs.Median(values)
+}
+
+// A change is one row on both sides.
 type change struct {
 	report *report
 	rowIdentity
-	// family is empty unless the row is of ranges. members are the rows of a change that sums up a family.
+	// family is what joins the row to others: the family of a range, or the function of a renamed
+	// kernel. members are the rows that a change sums up.
 	family  string
 	members []*change
 
+	// ofRuns has the figures of every run, also of those that lack the row. before and after
+	// are their medians.
+	ofRuns        sides[[]figures]
 	before, after figures
-	// share is the row's part of its report in percent, in the run where that is larger.
+	// share is the row's part of its report in percent, on the side where that is larger.
 	share float64
-	// isSignificant says that the mean has moved by more than chance would move it.
-	isSignificant bool
-	fails         bool
+	// judgement is that of the mean.
+	judgement
+	fails bool
+}
+
+// means returns the row's mean in each run that has the row.
+func (c *change) means() measure {
+	meansOf := func(ofRuns []figures) (means []float64) {
+		for _, f := range ofRuns {
+			if f.count > 0 {
+				means = append(means, f.mean())
+			}
+		}
+		return means
+	}
+	return measure{before: meansOf(c.ofRuns.before), after: meansOf(c.ofRuns.after)}
+}
+
+// leastChangeWithoutSpread is the change of a mean, in percent, that counts as significant in a
+// report that records no spread.
+const leastChangeWithoutSpread = 5
+
+// isBeyondSpread applies the rules for single runs.
+func (c *change) isBeyondSpread() bool {
+	if c.report.comparison.lacksSpread {
+		return math.Abs(c.meanGrowth()) > leastChangeWithoutSpread
+	}
+	return c.exceedsSpread() || c.familyMoved()
 }
 
 func (c *change) differs() bool {
@@ -64,13 +119,12 @@ func (c *change) distributionMoved() bool {
 	return follows(c.before.min, c.after.min) && follows(c.before.median, c.after.median) && follows(c.before.p95, c.after.p95)
 }
 
-// significantChange returns the change of the total, less a change of the mean that
-// is within the spread.
-func (c *change) significantChange() float64 {
-	if c.isInBothRuns() && !c.isSignificant {
-		return float64(c.after.count-c.before.count) * c.before.mean()
+// noise returns the part of the total's change that is a change of the mean within the spread.
+func (c *change) noise() float64 {
+	if !c.isInBothRuns() || c.isSignificant {
+		return 0
 	}
-	return float64(c.totalChange())
+	return float64(c.after.total) - float64(c.after.count)*c.before.mean()
 }
 
 func (c *change) status() string {

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/internal/symbol"
@@ -17,6 +18,11 @@ type comparison struct {
 	isGPUTime bool
 	// hasFamilies says that the rows are judged, and shown to people, by family.
 	hasFamilies bool
+	// hasFunctions says that the rows are named after functions, whose signatures may change.
+	hasFunctions bool
+	// isListedByDefault says that CSV and JSON have the rows even if the report is not named.
+	// Scripts add these rows up, so a report that counts the same time again must not join them.
+	isListedByDefault bool
 }
 
 // A rowFormat says how diff reads the rows of a table.
@@ -29,10 +35,16 @@ type rowFormat struct {
 	identify func(t *table.Table, row int) rowIdentity
 	// inCycles says that the total counts cycles.
 	inCycles bool
+	// lacksSpread says that the rows have no deviation.
+	lacksSpread bool
 }
 
 // A rowIdentity tells the rows of a report apart.
-type rowIdentity struct{ name, domain, library string }
+type rowIdentity struct {
+	name, domain, library string
+	// part says where the row is from if the rows are split, such as "rank 1".
+	part string
+}
 
 // durationRows is the format of the reports of durations.
 var durationRows = &rowFormat{
@@ -56,6 +68,25 @@ var kernelRows = &rowFormat{
 	identify: func(t *table.Table, row int) rowIdentity {
 		return rowIdentity{name: symbol.Readable(t.Get(row, nameColumn).Text())}
 	},
+}
+
+// otherRows is durationRows for the other slices, whose category takes the place of a domain.
+var otherRows = &rowFormat{
+	count:  durationRows.count,
+	total:  durationRows.total,
+	others: append(slices.Clone(durationRows.others), categoryColumn),
+	identify: func(t *table.Table, row int) rowIdentity {
+		return rowIdentity{name: t.Get(row, nameColumn).Text(), domain: t.Get(row, categoryColumn).Text()}
+	},
+}
+
+// operatorRows is the format of operators and modules, whose total is their own GPU time.
+var operatorRows = &rowFormat{
+	count:       countColumn,
+	total:       gpuSelfColumn,
+	others:      []table.Column{nameColumn},
+	identify:    durationRows.identify,
+	lacksSpread: true,
 }
 
 // instructionRows is the format of the report of instructions.
@@ -97,6 +128,14 @@ func (f *rowFormat) check(t *table.Table) error {
 		}
 	}
 	return nil
+}
+
+// comparedNames returns the names of the reports that diff reads.
+func comparedNames() (names []string) {
+	for _, r := range comparedReports() {
+		names = append(names, r.name)
+	}
+	return names
 }
 
 // comparedReports returns the reports that diff reads, in the order of printing.

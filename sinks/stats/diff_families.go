@@ -65,26 +65,13 @@ func (x *familyIndex) of(name string) string {
 
 // pairFamilies gives each row its family, and returns a change for each family.
 func pairFamilies(rows []*change, index *familyIndex) []*change {
-	var families []*change
-	var beforeTotal, afterTotal float64
-	byIdentity := map[rowIdentity]*change{}
 	for _, row := range rows {
 		row.family = index.of(row.name)
-		identity := rowIdentity{name: row.family, domain: row.domain}
-		c := byIdentity[identity]
-		if c == nil {
-			c = &change{report: row.report, rowIdentity: identity, family: row.family}
-			byIdentity[identity] = c
-			families = append(families, c)
-		}
-		c.members = append(c.members, row)
-		beforeTotal += float64(row.before.total)
-		afterTotal += float64(row.after.total)
 	}
+	families := joinRows(rows, func(row *change) rowIdentity {
+		return rowIdentity{name: row.family, domain: row.domain, part: row.part}
+	})
 	for _, c := range families {
-		c.before = pool(c.members, func(row *change) figures { return row.before })
-		c.after = pool(c.members, func(row *change) figures { return row.after })
-		c.share = 100 * max(float64(c.before.total)/max(beforeTotal, 1), float64(c.after.total)/max(afterTotal, 1))
 		if len(c.members) == 1 {
 			c.name = classify.OperatorName(c.members[0].name) // it keeps its number
 		}
@@ -95,16 +82,16 @@ func pairFamilies(rows []*change, index *familyIndex) []*change {
 // familyMoved reports whether a family has as many ranges in both runs, and they moved as a
 // whole. A few steps of unlike lengths, as with a warm-up, have a spread that hides any change.
 func (c *change) familyMoved() bool {
-	return len(c.members) > 1 && c.before.count == c.after.count && c.before.total != c.after.total && c.distributionMoved()
+	return c.report.comparison.hasFamilies && len(c.members) > 1 && c.before.count == c.after.count && c.before.total != c.after.total && c.distributionMoved()
 }
 
 // pool returns the figures of some rows together in one run. The median and the 95th percentile
 // are those of the rows' own, so they are exact if each row is one range.
-func pool(rows []*change, side func(*change) figures) figures {
+func pool(rows []figures) figures {
 	var parts []figures
 	sum := figures{min: math.Inf(1)}
-	for _, row := range rows {
-		if part := side(row); part.count > 0 {
+	for _, part := range rows {
+		if part.count > 0 {
 			parts = append(parts, part)
 			sum.count += part.count
 			sum.total += min(part.total, math.MaxInt64-sum.total)

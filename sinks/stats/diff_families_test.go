@@ -43,7 +43,10 @@ func TestTheGateJudgesFamilies(t *testing.T) {
 			before: numberedRanges(t, "ProfilerStep#", "", 6, 100), after: numberedRanges(t, "ProfilerStep#", "", 7, 150),
 			want: []string{"range ProfilerStep (+50.0%)"},
 		},
-		"two models": {before: numberedRanges(t, "resnet", "", 50, 100), after: numberedRanges(t, "resnet", "", 101, 200)},
+		"two models": {
+			before: numberedRanges(t, "resnet", "", 50, 100), after: numberedRanges(t, "resnet", "", 101, 200),
+			want: []string{"the inputs have nothing that can be compared"},
+		},
 	} {
 		assert.Equal(t, c.want, Compare(c.before, c.after, 5).Failures(), name)
 	}

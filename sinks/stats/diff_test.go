@@ -24,7 +24,7 @@ func TestCompare(t *testing.T) {
 		},
 		"a slower range": {report: "ranges", before: steady, after: slower, changes: []string{"k slower"}, failures: []string{"range k (+20.0%)"}},
 		"a slower copy":  {report: "memory", before: steady, after: slower, changes: []string{"k slower"}, failures: []string{"total GPU time (+20.0%)"}},
-		"a slower call":  {report: "api", before: steady, after: slower, changes: []string{"k slower"}},
+		"only calls":     {report: "api", before: steady, after: slower, changes: []string{"k slower"}, failures: []string{"total of api (+20.0%)"}},
 		"faster":         {report: "kernels", before: slower, after: steady, changes: []string{"k faster"}},
 		"negligible":     {report: "kernels", before: steady + "," + large, after: slower + "," + large, changes: []string{"k slower"}},
 		"within the spread": {
@@ -42,13 +42,13 @@ func TestCompare(t *testing.T) {
 		},
 		"another library": {
 			report: "api", before: steady, after: `{"name":"k","library":"hsa","count":1,"total_ns":20000}`,
-			changes: []string{"k new", "k vanished"},
+			changes: []string{"k new", "k vanished"}, failures: []string{"the inputs have nothing that can be compared"},
 		},
 		"an instruction": {
 			report:  "instructions",
 			before:  `{"line":3,"instruction":"s_nop","hits":2,"latency":8}`,
 			after:   `{"line":3,"instruction":"s_nop","hits":2,"latency":16}`,
-			changes: []string{"3: s_nop slower"},
+			changes: []string{"3: s_nop slower"}, failures: []string{"total of instructions (+100.0%)"},
 		},
 	} {
 		load := func(rows string) *Baseline {

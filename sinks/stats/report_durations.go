@@ -12,40 +12,42 @@ var (
 		name:         "kernels",
 		title:        "Kernels",
 		overviewRows: 8,
-		comparison:   &comparison{rowFormat: kernelRows, gatedAs: "kernel", isGPUTime: true},
+		comparison:   &comparison{rowFormat: kernelRows, gatedAs: "kernel", isGPUTime: true, hasFunctions: true, isListedByDefault: true},
 		prepare:      durationsOf(analysis.Kernels),
 	}
 	graphsReport = &report{
 		name:         "graphs",
 		title:        "Graphs",
 		overviewRows: 3,
-		comparison:   &comparison{rowFormat: durationRows, isGPUTime: true},
+		comparison:   &comparison{rowFormat: durationRows, isGPUTime: true, isListedByDefault: true},
 		prepare:      durationsOf(analysis.Graphs),
 	}
 	memoryReport = &report{
 		name:         "memory",
 		title:        "Copies and fills",
 		overviewRows: 4,
-		comparison:   &comparison{rowFormat: durationRows, isGPUTime: true},
+		comparison:   &comparison{rowFormat: durationRows, isGPUTime: true, isListedByDefault: true},
 		prepare:      durationsOf(analysis.Memory, addSizeColumns),
 	}
 	apiReport = &report{
 		name:         "api",
 		title:        "GPU API calls",
 		overviewRows: 5,
-		comparison:   &comparison{rowFormat: durationRows},
+		comparison:   &comparison{rowFormat: durationRows, isListedByDefault: true},
 		prepare:      durationsOf(analysis.APICalls, domainAs(apiLibraryColumn)),
 	}
 	mpiReport = &report{
 		name:         "mpi",
 		title:        "MPI calls",
 		overviewRows: 3,
+		comparison:   &comparison{rowFormat: durationRows},
 		prepare:      durationsOf(analysis.MPICalls, addSizeColumns),
 	}
 	osReport = &report{
 		name:         "os",
 		title:        "OS calls",
 		overviewRows: 3,
+		comparison:   &comparison{rowFormat: durationRows},
 		prepare:      durationsOf(analysis.OSCalls),
 	}
 	directivesReport = &report{
@@ -53,6 +55,7 @@ var (
 		title:        "OpenACC and OpenMP",
 		overviewRows: 5,
 		overviewRole: withoutGPUWork,
+		comparison:   &comparison{rowFormat: durationRows},
 		prepare:      durationsOf(analysis.Directives, domainAs(table.Column{Key: "library", Title: "Library", Unit: table.Name})),
 	}
 	otherReport = &report{
@@ -60,9 +63,12 @@ var (
 		title:        "Other slices",
 		overviewRows: 12,
 		overviewRole: withoutGPUWork,
-		prepare:      durationsOf(analysis.OtherSlices, domainAs(table.Column{Key: "category", Title: "Category", Unit: table.Name})),
+		comparison:   &comparison{rowFormat: otherRows},
+		prepare:      durationsOf(analysis.OtherSlices, domainAs(categoryColumn)),
 	}
 )
+
+var categoryColumn = table.Column{Key: "category", Title: "Category", Unit: table.Name}
 
 // apiLibraryColumn is not for people, since a call's name tells its library.
 var apiLibraryColumn = table.Column{Key: "library", Title: "Library", Unit: table.Name, DataOnly: true}

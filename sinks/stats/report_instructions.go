@@ -15,7 +15,7 @@ var instructionsReport = &report{
 	name:         "instructions",
 	title:        "Instructions",
 	overviewRows: 12,
-	comparison:   &comparison{rowFormat: instructionRows},
+	comparison:   &comparison{rowFormat: instructionRows, isListedByDefault: true},
 	prepare: func(p *analysis.Pass) tableMaker {
 		code := analysis.Use(p, analysis.NewCode)
 		return func(ranked bool) *table.Table { return instructionsTable(p.Trace, code, ranked) }

@@ -10,6 +10,7 @@ var operatorsReport = &report{
 	name:         "operators",
 	title:        "Operators",
 	overviewRows: 6,
+	comparison:   &comparison{rowFormat: operatorRows},
 	prepare: func(p *analysis.Pass) tableMaker {
 		operators := analysis.Use(p, analysis.NewOperators)
 		return func(bool) *table.Table {
@@ -24,8 +25,9 @@ var operatorsReport = &report{
 
 // modulesReport has PyTorch's modules, with the GPU work of their forward and backward passes.
 var modulesReport = &report{
-	name:  "modules",
-	title: "Modules",
+	name:       "modules",
+	title:      "Modules",
+	comparison: &comparison{rowFormat: operatorRows},
 	footnote: func(_ *analysis.Pass, t *table.Table) string {
 		if t.Rows > 0 {
 			return ""
@@ -40,6 +42,8 @@ var modulesReport = &report{
 	},
 }
 
+var gpuSelfColumn = table.Column{Key: "gpu_self_ns", Title: "GPU self", Unit: table.Time}
+
 // newOperatorBuilder starts a table with the columns that operators and modules begin with.
 func newOperatorBuilder(rows []*analysis.OperatorRow) *table.Builder[*analysis.OperatorRow] {
 	b := table.NewBuilder(rows)
@@ -47,8 +51,7 @@ func newOperatorBuilder(rows []*analysis.OperatorRow) *table.Builder[*analysis.O
 	b.AddInt(countColumn, func(r *analysis.OperatorRow) int64 { return r.Count })
 	b.AddInt(table.Column{Key: "total_ns", Title: "Host time", Unit: table.Time},
 		func(r *analysis.OperatorRow) int64 { return r.HostTime })
-	b.AddInt(table.Column{Key: "gpu_self_ns", Title: "GPU self", Unit: table.Time},
-		func(r *analysis.OperatorRow) int64 { return r.GPUSelfTime })
+	b.AddInt(gpuSelfColumn, func(r *analysis.OperatorRow) int64 { return r.GPUSelfTime })
 	b.AddInt(table.Column{Key: "gpu_ns", Title: "GPU time", Unit: table.Time},
 		func(r *analysis.OperatorRow) int64 { return r.GPUTime })
 	b.AddInt(table.Column{Key: "gpu_operations", Title: "GPU ops", Unit: table.Count},

@@ -13,7 +13,7 @@ var rangesReport = &report{
 	name:         "ranges",
 	title:        "Ranges",
 	overviewRows: 6,
-	comparison:   &comparison{rowFormat: rangeRows, gatedAs: "range", hasFamilies: true},
+	comparison:   &comparison{rowFormat: rangeRows, gatedAs: "range", hasFamilies: true, isListedByDefault: true},
 	prepare: func(p *analysis.Pass) tableMaker {
 		ranges := analysis.Use(p, analysis.NewRanges)
 		return func(bool) *table.Table { return rangesTable(p, ranges.Rows()) }

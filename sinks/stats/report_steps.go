@@ -18,6 +18,7 @@ var stepsReport = &report{
 	title:        "Steps",
 	overviewRows: 6,
 	overviewRole: backsVerdict,
+	comparison:   &comparison{rowFormat: stepRows},
 	footnote:     stepsFootnote,
 	prepare: func(p *analysis.Pass) tableMaker {
 		steps := analysis.Use(p, analysis.NewSteps)
@@ -28,6 +29,18 @@ var stepsReport = &report{
 		}
 	},
 }
+
+// The columns that diff reads.
+var (
+	stepWallColumn          = table.Column{Key: "wall_ns", Title: "On GPU", Unit: table.Time}
+	stepComputeColumn       = table.Column{Key: "compute_ns", Title: "Compute", Unit: table.Time}
+	stepCommunicationColumn = table.Column{Key: "exposed_communication_ns", Title: "Collectives", Unit: table.Time}
+	stepCopyColumn          = table.Column{Key: "exposed_copy_ns", Title: "Copies", Unit: table.Time}
+	stepIdleHostColumn      = table.Column{Key: "idle_host_ns", Title: "Idle: host", Unit: table.Time}
+	stepIdleQueuedColumn    = table.Column{Key: "idle_queued_ns", Title: "Idle: queued", Unit: table.Time}
+	stepGPUTimeColumn       = table.Column{Key: "gpu_ns", Title: "GPU time", Unit: table.Time, Optional: true}
+	stepOperationsColumn    = table.Column{Key: "gpu_operations", Title: "GPU ops", Unit: table.Count, Optional: true}
+)
 
 // stepsFootnote says why the idle times of steps may be wrong, if they may.
 func stepsFootnote(p *analysis.Pass, t *table.Table) string {
@@ -68,21 +81,14 @@ func stepsTable(t *event.Trace, rows []*analysis.StepRow, ranked bool) *table.Ta
 	b.AddString(table.Column{Key: "name", Title: "Step", Unit: table.Name, KeepsNumbers: true},
 		func(r *analysis.StepRow) string { return t.Strings[r.Step.Name] })
 	b.AddInt(table.Column{Key: "host_ns", Title: "On host", Unit: table.Time, Optional: true}, (*analysis.StepRow).HostTime)
-	b.AddInt(table.Column{Key: "wall_ns", Title: "On GPU", Unit: table.Time}, (*analysis.StepRow).Wall)
-	b.AddInt(table.Column{Key: "compute_ns", Title: "Compute", Unit: table.Time},
-		func(r *analysis.StepRow) int64 { return r.Compute })
-	b.AddInt(table.Column{Key: "exposed_communication_ns", Title: "Collectives", Unit: table.Time},
-		func(r *analysis.StepRow) int64 { return r.Communication })
-	b.AddInt(table.Column{Key: "exposed_copy_ns", Title: "Copies", Unit: table.Time},
-		func(r *analysis.StepRow) int64 { return r.Copy })
-	b.AddInt(table.Column{Key: "idle_host_ns", Title: "Idle: host", Unit: table.Time},
-		func(r *analysis.StepRow) int64 { return r.IdleHost })
-	b.AddInt(table.Column{Key: "idle_queued_ns", Title: "Idle: queued", Unit: table.Time},
-		func(r *analysis.StepRow) int64 { return r.IdleQueued })
-	b.AddInt(table.Column{Key: "gpu_ns", Title: "GPU time", Unit: table.Time, Optional: true},
-		func(r *analysis.StepRow) int64 { return r.GPUTime })
-	b.AddInt(table.Column{Key: "gpu_operations", Title: "GPU ops", Unit: table.Count, Optional: true},
-		func(r *analysis.StepRow) int64 { return r.Operations })
+	b.AddInt(stepWallColumn, (*analysis.StepRow).Wall)
+	b.AddInt(stepComputeColumn, func(r *analysis.StepRow) int64 { return r.Compute })
+	b.AddInt(stepCommunicationColumn, func(r *analysis.StepRow) int64 { return r.Communication })
+	b.AddInt(stepCopyColumn, func(r *analysis.StepRow) int64 { return r.Copy })
+	b.AddInt(stepIdleHostColumn, func(r *analysis.StepRow) int64 { return r.IdleHost })
+	b.AddInt(stepIdleQueuedColumn, func(r *analysis.StepRow) int64 { return r.IdleQueued })
+	b.AddInt(stepGPUTimeColumn, func(r *analysis.StepRow) int64 { return r.GPUTime })
+	b.AddInt(stepOperationsColumn, func(r *analysis.StepRow) int64 { return r.Operations })
 	b.AddString(table.Column{Key: "process", Title: "Process", Unit: table.Name, DataOnly: !hasSeveralProcesses},
 		func(r *analysis.StepRow) string { return t.ProcessName(r.Process) })
 	// People find the rank in the process's name.

@@ -1,0 +1,158 @@
+package stats
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/human"
+)
+
+// A failureKind is a reason for the gate to fail. Failures are listed in this order.
+type failureKind int
+
+const (
+	nothingCompared failureKind = iota
+	noGPUWork
+	missingGPU
+	slowerStep
+	slowerGPU
+	slowerRow
+	slowerTotal
+)
+
+// A failure is one reason why the gate fails.
+type failure struct {
+	kind failureKind
+	// noun and name say what grew, such as "kernel" and "gemm", and part where. For missing
+	// work, name is the run that lacks it, and part the first GPU that is missing.
+	noun, name, part string
+	// growth is in percent. timeLost is the growth of a row's total.
+	growth   float64
+	timeLost int64
+	// gpus counts the GPUs, if one is missing.
+	gpus sides[int]
+}
+
+func (f failure) String() string {
+	switch f.kind {
+	case nothingCompared:
+		return "the inputs have nothing that can be compared"
+	case noGPUWork:
+		return f.name + " has no GPU work"
+	case missingGPU:
+		return fmt.Sprintf("%s is missing from %s (%d of %d GPUs have work)", f.part, f.name, f.gpus.after, f.gpus.before)
+	default:
+		subject := strings.TrimSpace(f.noun + " " + briefName(f.name))
+		if f.part != "" {
+			subject += " in " + f.part
+		}
+		if math.IsInf(f.growth, 0) {
+			return subject + " (up from 0)"
+		}
+		return fmt.Sprintf("%s (%+.1f%%)", subject, f.growth)
+	}
+}
+
+// briefName shortens a name for a sentence.
+func briefName(name string) string {
+	const longest = 80
+	if len(name) > longest && strings.HasSuffix(name, ")") {
+		name = withoutParameters(name) + "(…)"
+	}
+	if letters := []rune(name); len(letters) > longest {
+		return string(letters[:longest-1]) + "…"
+	}
+	return name
+}
+
+// caveats are what people must know to read a comparison rightly.
+type caveats struct {
+	hasNothingToJudge bool
+	// missingWork is a run without GPU work, or without one of the GPUs. It may be nil, as may the other pointers.
+	missingWork   *failure
+	differentWork *differentWork
+	// hasUnpairedSteps says that some run has steps, but no family of them is in all runs.
+	hasUnpairedSteps bool
+	// stepsHoldUnselected says that the steps were not judged, as they own more than was compared.
+	stepsHoldUnselected bool
+	// outsideSteps is the GPU time that the totals per step leave out.
+	outsideSteps *sides[float64]
+	// lacksGPUTimes says that several GPUs could not be judged one by one.
+	lacksGPUTimes bool
+	lackedReports []lackedReport
+}
+
+// differentWork says that runs without steps hold different numbers of GPU operations.
+type differentWork struct {
+	operations sides[int64]
+	// example is the row whose count changes the total most. It is nil if only unpaired rows differ.
+	example *change
+}
+
+// A lackedReport is one that was not compared, because saved statistics do not hold it.
+type lackedReport struct {
+	report         *report
+	run            string
+	othersHaveRows bool
+}
+
+// notes returns the caveats as sentences. named has the reports that were asked for, if any.
+func (d *Diff) notes(named []string) (notes []string) {
+	c := &d.caveats
+	if c.missingWork != nil && len(d.failures) == 0 {
+		notes = append(notes, "Work is missing: "+c.missingWork.String()+".")
+	}
+	if c.hasNothingToJudge && c.missingWork == nil && len(d.failures) == 0 {
+		notes = append(notes, "The inputs share no GPU work, ranges or calls that can be compared.")
+	}
+	if c.differentWork != nil {
+		notes = append(notes, c.differentWork.String())
+	}
+	if c.hasUnpairedSteps {
+		notes = append(notes, "The inputs share no family of steps, so their whole totals are compared.")
+	}
+	if c.stepsHoldUnselected {
+		notes = append(notes, "Steps are measured whole, with GPU work that is not compared here, so their length is not judged.")
+	}
+	if c.outsideSteps != nil {
+		notes = append(notes, fmt.Sprintf("The GPU time per step leaves out work that no step launched: %s before, %s after.",
+			human.Nanoseconds(c.outsideSteps.before), human.Nanoseconds(c.outsideSteps.after)))
+	}
+	if c.lacksGPUTimes {
+		notes = append(notes, "The saved statistics lack each GPU's time, so a slow or missing GPU can go unseen; save them again.")
+	}
+	return append(notes, c.lackedReportNotes(named)...)
+}
+
+// lackedReportNotes has a sentence for each run that lacks a named report, or with none named, one that others have rows of.
+func (c *caveats) lackedReportNotes(named []string) (notes []string) {
+	var runs []string
+	reportsOf := map[string][]string{}
+	for _, lacked := range c.lackedReports {
+		if !slices.Contains(named, lacked.report.name) && (len(named) > 0 || !lacked.othersHaveRows) {
+			continue
+		}
+		if reportsOf[lacked.run] == nil {
+			runs = append(runs, lacked.run)
+		}
+		reportsOf[lacked.run] = append(reportsOf[lacked.run], lacked.report.name)
+	}
+	for _, name := range runs {
+		notes = append(notes, fmt.Sprintf("Not compared, because %s was saved without them: %s.", name, strings.Join(reportsOf[name], ", ")))
+	}
+	return notes
+}
+
+func (w *differentWork) String() string {
+	text := fmt.Sprintf("The inputs hold different work: %s GPU operations before and %s after", human.Count(w.operations.before), human.Count(w.operations.after))
+	if c := w.example; c != nil {
+		name := c.name
+		if c.report.comparison.hasFunctions {
+			name = bareName(name)
+		}
+		text += fmt.Sprintf(", with %s and %s of %s", human.Count(c.before.count), human.Count(c.after.count), briefName(name))
+	}
+	return text + ". Compare means, not totals."
+}

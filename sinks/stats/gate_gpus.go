@@ -1,0 +1,132 @@
+package stats
+
+import (
+	"cmp"
+	"slices"
+)
+
+// hasGPUWork reports whether a run is known to have any.
+func hasGPUWork(from *run) bool {
+	return len(from.gpus) > 0 || slices.ContainsFunc(comparedReports(), func(r *report) bool {
+		return r.comparison.isGPUTime && from.tables[r] != nil && from.tables[r].Rows > 0
+	})
+}
+
+// lacksGPUWork reports whether a run is known to have none.
+func lacksGPUWork(from *run) bool {
+	return !hasGPUWork(from) && (from.hasGPUTimes || from.tables[kernelsReport] != nil)
+}
+
+// judgeGPUs fails a run without GPU work, a missing GPU, and a GPU that alone is slower.
+func (g *gate) judgeGPUs() {
+	all := allOf(g.runs)
+	if !slices.ContainsFunc(all, hasGPUWork) {
+		return
+	}
+	if i := slices.IndexFunc(all, lacksGPUWork); i >= 0 {
+		g.failAsMissing(failure{kind: noGPUWork, name: g.nameOfRun(i)})
+		return
+	}
+	if slices.ContainsFunc(all, func(from *run) bool { return !from.hasGPUTimes }) {
+		g.diff.caveats.lacksGPUTimes = slices.ContainsFunc(all, func(from *run) bool { return len(from.gpus) > 1 })
+		return
+	}
+	expected := slices.MinFunc(g.runs.before, func(a, b *run) int { return cmp.Compare(len(a.gpus), len(b.gpus)) }).gpus
+	paired := eachRun(g.runs, func(from *run) []*gpuTime { return pairGPUs(expected, from.gpus) })
+	for i, gpus := range allOf(paired) {
+		if missing := slices.Index(gpus, nil); missing >= 0 {
+			g.failAsMissing(failure{
+				kind: missingGPU, name: g.nameOfRun(i), part: expected[missing].label(),
+				gpus: sides[int]{before: len(expected), after: len(all[i].gpus)},
+			})
+			return
+		}
+	}
+	g.judgeEachGPU(paired)
+}
+
+// failAsMissing records missing work, which people should know of even without a limit.
+func (g *gate) failAsMissing(f failure) {
+	g.diff.caveats.missingWork = &f
+	g.fail(f)
+}
+
+// nameOfRun names a run by its place among those of both sides.
+func (g *gate) nameOfRun(i int) string {
+	side, runs := "BEFORE", g.runs.before
+	if i >= len(runs) {
+		i -= len(runs)
+		side, runs = "AFTER", g.runs.after
+	}
+	if len(runs) == 1 {
+		return side
+	}
+	return runs[i].name + " in " + side
+}
+
+// pairGPUs returns a run's GPU for each expected one, or nil where it has too few. Those whose
+// numbers changed, as when a scheduler hands out other devices, are paired in order.
+func pairGPUs(expected, gpus []gpuTime) []*gpuTime {
+	places := map[gpuIdentity]int{}
+	for i, gpu := range expected {
+		places[gpu.gpuIdentity] = i
+	}
+	paired := make([]*gpuTime, len(expected))
+	var others []*gpuTime
+	for i := range gpus {
+		if place, isExpected := places[gpus[i].gpuIdentity]; isExpected {
+			paired[place] = &gpus[i]
+		} else {
+			others = append(others, &gpus[i])
+		}
+	}
+	for i := range paired {
+		if paired[i] == nil && len(others) > 0 {
+			paired[i] = others[0]
+			others = others[1:]
+		}
+	}
+	return paired
+}
+
+// gpuFigures are what each GPU is judged by. Communication is left out: it waits for the slowest
+// GPU, so it grows on all the others.
+var gpuFigures = []struct {
+	noun string
+	time func(*gpuTime) int64
+}{
+	{noun: "compute time of", time: func(t *gpuTime) int64 { return t.Kernels + t.Graphs - t.Communication }},
+	{noun: "compute and copy time of", time: func(t *gpuTime) int64 { return t.total() - t.Communication }},
+}
+
+// judgeEachGPU fails a GPU whose time grew by more than the limit, both in itself and against the
+// GPU whose time grew least. What all GPUs share is left to the rows, which know their spread.
+func (g *gate) judgeEachGPU(paired sides[[][]*gpuTime]) {
+	var busiest int64
+	for _, gpu := range paired.before[0] {
+		busiest = max(busiest, gpu.total())
+	}
+	hasFailed := map[int]bool{}
+	for _, figure := range gpuFigures {
+		var places []int
+		var times []measure
+		for place := range paired.before[0] {
+			time := measure(eachRun(paired, func(gpus []*gpuTime) float64 { return float64(figure.time(gpus[place])) }))
+			if before, _ := time.medians(); before > 0 && 100*before >= negligibleShare*float64(busiest) {
+				places = append(places, place)
+				times = append(times, g.perStep(time))
+			}
+		}
+		if len(times) < 2 {
+			continue
+		}
+		least := slices.MinFunc(times, func(a, b measure) int { return cmp.Compare(a.growth(), b.growth()) }).growth()
+		for i, place := range places {
+			standsOut := percentGrowth(100+least, 100+times[i].growth()) > g.diff.limit
+			if standsOut && !hasFailed[place] && times[i].judge(true, g.diff.limit).exceedsLimit {
+				hasFailed[place] = true
+				g.fail(failure{kind: slowerGPU, noun: figure.noun, name: paired.after[0][place].label(), growth: times[i].growth()})
+			}
+		}
+	}
+}
