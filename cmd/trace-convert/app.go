@@ -3,6 +3,7 @@ package main
 import (
 	"regexp"
 	"runtime/debug"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 )
@@ -48,6 +49,13 @@ func newApp() *cli.App {
 	}
 	for _, c := range app.Commands {
 		c.OnUsageError, c.HideHelpCommand = onUsageError, true
+	}
+	// The other verbs warn by themselves, since their words need not be inputs.
+	for _, verb := range []string{"diff", "info", "open"} {
+		app.Command(verb).Before = func(c *cli.Context) error {
+			warnOfNewerCaptures(c, slices.Concat(c.Args().Slice(), c.StringSlice("vs")))
+			return nil
+		}
 	}
 	return app
 }

@@ -31,6 +31,12 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 		if verb != nil && verb.Name == "record" && (!isFlag(rest[0]) || rest[0] == "--" || isWith(line[len(line)-1])) {
 			return slices.Concat(line, []string{"--"}, rest), nil // the rest is the profiler's and the program's
 		}
+		if verb != nil && verb.Name == "stats" && (rest[0] == "--" || isWith(line[len(line)-1])) {
+			if len(inputs) > 0 && isWith(line[len(line)-1]) {
+				return nil, usagef("--with goes with a program after --, and not with the input %s", inputs[0])
+			}
+			return slices.Concat(line, []string{"--"}, inputs, rest), nil // stats tells a program from inputs
+		}
 		if rest[0] == "--" {
 			return slices.Concat(line, []string{"--"}, inputs, rest[1:]), nil
 		}

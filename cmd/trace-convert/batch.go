@@ -20,32 +20,54 @@ import (
 // memoryPerJob bounds the number of jobs, since each also has buffers of its own.
 const memoryPerJob = 32 << 20
 
-// convertEach converts every input on its own. One that fails does not stop the others.
+// convertEach converts every input on its own.
 func convertEach(c *cli.Context, r *runner) error {
-	inputs, dir := c.Args().Slice(), c.String("out-dir")
-	if c.IsSet("output") || dir == "" {
-		return usagef("--out-dir takes a folder, and no -o; --format picks the format")
+	if err := checkOutDir(c); err != nil {
+		return err
 	}
 	ending, err := defaultEnding(c)
 	if err != nil {
 		return err
 	}
+	inputs, dir := c.Args().Slice(), c.String("out-dir")
+	if err := makeFolder(dir); err != nil {
+		return err
+	}
+	guard := newOutputGuard(inputs, true)
+	guard.advice = "choose another --out-dir"
+	return r.forEachInput(inputs, func(job *runner, input, name string) error {
+		return job.convertOne(input, filepath.Join(dir, name+ending), guard)
+	})
+}
+
+func checkOutDir(c *cli.Context) error {
+	if c.IsSet("out-dir") && (c.IsSet("output") || c.String("out-dir") == "") {
+		return usagef("--out-dir takes a folder, and no -o; --format picks the format")
+	}
+	return nil
+}
+
+func makeFolder(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fault.In(dir, fmt.Errorf("cannot make the folder: %w", fault.Cause(err)))
 	}
+	return nil
+}
+
+// forEachInput runs a job for every input, in parallel, and gives each a distinct name for
+// its output. One that fails does not stop the others.
+func (r *runner) forEachInput(inputs []string, do func(job *runner, input, name string) error) error {
 	memory := cmp.Or(r.job.Memory, spill.DefaultMemory)
 	jobs := max(min(runtime.GOMAXPROCS(0), len(inputs), int(memory/memoryPerJob)), 1)
 	r.job.Memory, r.noBar = memory/int64(jobs), true
 
-	guard := newOutputGuard(inputs, true)
-	guard.advice = "choose another --out-dir"
 	failures := make([]error, len(inputs))
 	names := distinctNames(inputs)
-	err = parallel.Each(r.ctx, len(inputs), jobs, func(ctx context.Context, i int) error {
+	err := parallel.Each(r.ctx, len(inputs), jobs, func(ctx context.Context, i int) error {
 		job := *r
 		job.ctx = ctx
 		if ctx.Err() == nil {
-			failures[i] = job.convertOne(inputs[i], filepath.Join(dir, names[i]+ending), guard)
+			failures[i] = do(&job, inputs[i], names[i])
 		}
 		if failures[i] != nil && ctx.Err() == nil {
 			printLine(fault.In(inputs[i], failures[i]).Error())
@@ -107,9 +129,11 @@ func distinctNames(inputs []string) []string {
 	taken := map[string]bool{}
 	for i, name := range names {
 		for n := 2; taken[strings.ToLower(names[i])]; n++ {
-			names[i] = fmt.Sprint(name, "_", n)
+			names[i] = numberedName(name, n)
 		}
 		taken[strings.ToLower(names[i])] = true
 	}
 	return names
 }
+
+func numberedName(name string, n int) string { return fmt.Sprint(name, "_", n) }

@@ -40,6 +40,7 @@ func convertAction(c *cli.Context) error {
 	if err := cmp.Or(err, needInputs(c)); err != nil {
 		return err
 	}
+	warnOfNewerCaptures(c, c.Args().Slice())
 	if c.IsSet("out-dir") {
 		return convertEach(c, r)
 	}

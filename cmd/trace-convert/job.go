@@ -22,9 +22,11 @@ type runner struct {
 	noBar bool
 }
 
+var errNoInput = usagef("no input given; --help shows the usage")
+
 func needInputs(c *cli.Context) error {
 	if c.NArg() == 0 {
-		return usagef("no input given; --help shows the usage")
+		return errNoInput
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,12 +24,17 @@ func recordCommand() *cli.Command {
 		UsageText: "trace-convert [record] [flags] [--with PROFILER [ITS ARGUMENT]...] -- PROGRAM [ARGUMENT]...",
 		Description: "Our flags come first. The words between --with PROFILER and -- go to the profiler.\n" +
 			"rocsys takes a verb: " + strings.Join(profiler.RocsysVerbs(), ", ") + ".",
-		Flags: slices.Concat([]cli.Flag{
-			text("", "with", "use `PROFILER`: "+strings.Join(profiler.Names(), ", ")+" (default: the first that is installed)"),
-			toggle("", "att", "record a thread trace, with rocprofv3"),
-			toggle("", "dry-run", "print the command, and run nothing"),
-		}, outputFlags(), jobFlags()),
+		Flags:  slices.Concat(profilerFlags(""), outputFlags(), jobFlags()),
 		Action: recordAction,
+	}
+}
+
+// profilerFlags are those of the verbs that run a program.
+func profilerFlags(category string) []cli.Flag {
+	return []cli.Flag{
+		text(category, "with", "use `PROFILER`: "+strings.Join(profiler.Names(), ", ")+" (default: the first that is installed)"),
+		toggle(category, "att", "record a thread trace, with rocprofv3"),
+		toggle(category, "dry-run", "print the command, and run nothing"),
 	}
 }
 
@@ -50,11 +54,7 @@ func recordAction(c *cli.Context) error {
 	if slices.ContainsFunc(paths, isStandardOutput) {
 		return usagef("the program keeps standard output, so -o - cannot go with record")
 	}
-	request.Dir = freeName(captureName(paths[0]))
-	plan, err := profiler.Plan(request)
-	if _, isUsageError := errors.AsType[profiler.UsageError](err); isUsageError {
-		return usageError{err}
-	}
+	plan, err := planRun(request, captureName(paths[0]))
 	switch {
 	case err != nil:
 		return err
@@ -95,24 +95,14 @@ func isMissing(program string) bool {
 	return notHere != nil && notOnPath != nil
 }
 
-// captureName returns the folder for the profiler's own files, beside the output.
-func captureName(output string) string {
-	if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		output = filepath.Base(output) // a device
+// planRun returns the command that would record into the next free folder of a name.
+func planRun(request profiler.Request, captureName string) (*profiler.Command, error) {
+	request.Dir = freeName(captureName)
+	plan, err := profiler.Plan(request)
+	if _, isUsageError := errors.AsType[profiler.UsageError](err); isUsageError {
+		return nil, usageError{err}
 	}
-	stem := strings.TrimSuffix(filepath.Clean(output), ".gz")
-	return strings.TrimSuffix(stem, filepath.Ext(stem)) + ".capture"
-}
-
-// freeName returns name, or name with the lowest number that no file has.
-func freeName(name string) string {
-	free := name
-	for n := 2; ; n++ {
-		if _, err := os.Lstat(free); err != nil {
-			return free
-		}
-		free = fmt.Sprint(name, "-", n)
-	}
+	return plan, err
 }
 
 // runProfiler runs a plan. A Ctrl-C meanwhile is meant for the program, and the next is for us.
@@ -143,40 +133,63 @@ func (r *runner) record(request profiler.Request, paths []string, guard *outputG
 		return err
 	}
 	defer out.close()
+	run, err := r.capture(request, captureName(paths[0]))
+	if err != nil {
+		return err
+	}
+	switch {
+	case len(run.capture.Paths) > 0:
+		err = r.convertCapture(run.capture, out)
+		if err != nil && run.exit.Status != 0 {
+			err = fmt.Errorf("%s; %w", describeExit(run.plan, run.exit), err)
+		} else if run.exit.Status != 0 {
+			r.say(describeExit(run.plan, run.exit))
+		}
+	case !run.plan.AsksForHelp:
+		err = explainNoCapture(request, run.plan, run.exit)
+	}
+	if err != nil {
+		out.close() // failRun may end the process
+		return r.failRun(run.exit, err)
+	}
+	return exitStatus(run.exit.Status)
+}
+
+// A recording is one finished run of a profiler.
+type recording struct {
+	plan *profiler.Command
+	exit profiler.Exit
+	// dir is the folder that the run was given.
+	dir     string
+	capture profiler.Capture
+}
+
+// capture runs the profiler once, with the next free folder of a name.
+func (r *runner) capture(request profiler.Request, captureName string) (recording, error) {
 	// Ranks that start together race for the name.
-	for err = fs.ErrExist; errors.Is(err, fs.ErrExist); {
-		request.Dir = freeName(captureName(paths[0]))
+	err := fs.ErrExist
+	for errors.Is(err, fs.ErrExist) {
+		request.Dir = freeName(captureName)
 		err = os.Mkdir(request.Dir, 0o777)
 	}
 	if err != nil {
-		return fault.In(request.Dir, fmt.Errorf("cannot make the folder for the capture: %w", fault.Cause(err)))
+		return recording{}, fault.In(request.Dir, fmt.Errorf("cannot make the folder for the capture: %w", fault.Cause(err)))
 	}
 	defer os.Remove(request.Dir) // only if it is empty
 	plan, err := profiler.Plan(request)
 	if err != nil {
-		return err
+		return recording{}, err
 	}
 	exit, err := r.runProfiler(plan)
 	if err != nil {
-		return err
+		return recording{}, err
 	}
-	capture := plan.Captured()
-	switch {
-	case len(capture.Paths) > 0:
-		err = r.convertCapture(capture, out)
-		if err != nil && exit.Status != 0 {
-			err = fmt.Errorf("%s; %w", describeExit(plan, exit), err)
-		} else if exit.Status != 0 {
-			r.say(describeExit(plan, exit))
-		}
-	case !plan.AsksForHelp:
-		err = explainNoCapture(request, plan, exit)
-	}
-	if err != nil {
-		out.close() // report may end the process
-		return exitStatus(cmp.Or(exit.Status, report(r.ctx, err)))
-	}
-	return exitStatus(exit.Status)
+	return recording{plan: plan, exit: exit, dir: request.Dir, capture: plan.Captured()}, nil
+}
+
+// failRun prints an error, and returns the profiler's status if that failed, or else the error's.
+func (r *runner) failRun(exit profiler.Exit, err error) error {
+	return exitStatus(cmp.Or(exit.Status, report(r.ctx, err)))
 }
 
 // describeExit words a failure. Profilers pass on the program's status, so it may be either's.
@@ -199,21 +212,29 @@ func explainNoCapture(request profiler.Request, plan *profiler.Command, exit pro
 	return fmt.Errorf("%s, and wrote no profile; any message of its own is above", describeExit(plan, exit))
 }
 
-func (r *runner) convertCapture(capture profiler.Capture, out *outputs) error {
+// capturedInputs returns the inputs to read for a capture, which it exports if need be.
+func (r *runner) capturedInputs(capture profiler.Capture) (inputs []string) {
 	for _, folder := range capture.Mixed {
 		r.say("warning: " + folder + " also holds files from before this run, and any profile among them is converted too")
 	}
-	var inputs []string
 	for _, path := range capture.Paths {
 		inputs = append(inputs, profiler.Export(r.ctx, path))
 	}
+	return inputs
+}
+
+func describeCaptures(paths []string) string {
+	return "the raw capture is kept in " + strings.Join(paths, ", ")
+}
+
+func (r *runner) convertCapture(capture profiler.Capture, out *outputs) error {
+	inputs := r.capturedInputs(capture)
 	for _, path := range slices.Concat(capture.Paths, inputs) {
 		out.guard.addInput(path)
 	}
-	kept := "the raw capture is kept in " + strings.Join(capture.Paths, ", ")
 	if err := r.convert(inputs, out); err != nil {
-		return fmt.Errorf("%w; %s", err, kept)
+		return fmt.Errorf("%w; %s", err, describeCaptures(capture.Paths))
 	}
-	r.say(kept)
+	r.say(describeCaptures(capture.Paths))
 	return nil
 }

@@ -10,22 +10,27 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/sinks/stats"
 )
 
+// recordingProgram is the heading of the flags that go with a program.
+const recordingProgram = "Recording a program:"
+
 func statsCommand() *cli.Command {
 	return &cli.Command{
-		Name:      "stats",
-		Usage:     "say where the time went",
-		UsageText: "trace-convert stats INPUT... [--report NAME] [--format FORMAT] [flags]",
+		Name:  "stats",
+		Usage: "say where the time went",
+		UsageText: "trace-convert stats INPUT... [--report NAME] [--format FORMAT] [flags]\n" +
+			"trace-convert stats [--runs N] [flags] [--with PROFILER [ITS ARGUMENT]...] -- PROGRAM [ARGUMENT]...",
 		Flags: slices.Concat(reportFlags(), []cli.Flag{
-			list("", "by", "split each row by these `PARTS`: process, device, stream, rank, range, step, grid, shape"),
+			list("", "by", "split each row by these `PARTS`: process, device, stream, rank, range, step, grid, shape; or file, which takes each input as a run of its own"),
 			&cli.StringSliceFlag{
 				Name: "output", Aliases: []string{"o"}, KeepSpace: true,
 				Usage: "write to `FILE`, whose ending picks the format, and not to standard output; may be repeated",
 			},
-		}, jobFlags()),
+			text("", "out-dir", "write a file for each input or run into `DIR`"),
+			text(recordingProgram, "runs", "run the program `N` times, and report on each run (default: 1)"),
+		}, profilerFlags(recordingProgram), jobFlags()),
 		Action: statsAction,
 	}
 }
@@ -57,41 +62,74 @@ func statsAction(c *cli.Context) error {
 		paths = []string{"-"}
 	}
 	r, err := newRunner(c)
-	if err := cmp.Or(err, needInputs(c)); err != nil {
+	if err := cmp.Or(err, checkOutDir(c)); err != nil {
 		return err
 	}
-	guard := newOutputGuard(c.Args().Slice(), false)
-	// Most reports bear no mark of ours, so it is enough that a file is no profile.
-	guard.isReplaceable = func(path string) bool { return !r.inspect(path, func(convert.Source) bool { return true }) }
-	out := &outputs{}
-	defer out.close()
-	for _, path := range paths {
-		sink, err := r.createReport(c, path, guard)
-		if err != nil {
+	if r.isRecording(c) {
+		return r.recordStats(c, paths)
+	}
+	inputs := c.Args().Slice()
+	if i := slices.Index(inputs, "--"); i >= 0 {
+		inputs = slices.Delete(inputs, i, i+1)
+	}
+	if len(inputs) == 0 {
+		return errNoInput
+	}
+	warnOfNewerCaptures(c, inputs)
+	if c.IsSet("out-dir") {
+		return r.reportEach(c, inputs)
+	}
+	if isByFile(c) {
+		if err := checkDistinctRuns(inputs); err != nil {
 			return err
 		}
-		out.sinks = append(out.sinks, sink)
 	}
-	_, err = r.run(c.Args().Slice(), out.sinks...)
-	return err
+	out, err := r.createReports(c, paths, r.newReportGuard(inputs), false)
+	if err != nil {
+		return err
+	}
+	defer out.close()
+	var runs []runInputs
+	for _, input := range inputs {
+		runs = append(runs, runInputs{name: input, paths: []string{input}})
+	}
+	return out.write(r, runs)
 }
 
-func (r *runner) createReport(c *cli.Context, path string, guard *outputGuard) (convert.Sink, error) {
+// checkDistinctRuns refuses an input that is given twice, since the runs would seem to agree more than they do.
+func checkDistinctRuns(inputs []string) error {
+	seen := map[string]bool{}
+	for _, input := range inputs {
+		path := realPath(input)
+		if seen[path] {
+			return usagef("%s is given twice; each input is one run", input)
+		}
+		seen[path] = true
+	}
+	return nil
+}
+
+func (r *runner) newReportGuard(inputs []string) *outputGuard {
+	guard := newOutputGuard(inputs, false)
+	// Most reports bear no mark of ours, so it is enough that a file is no profile.
+	guard.isReplaceable = func(path string) bool { return !r.isProfile(path) }
+	return guard
+}
+
+// checkReportOutput returns the options for a report's path, if that may be written.
+func (r *runner) checkReportOutput(c *cli.Context, path string, guard *outputGuard) (stats.Options, error) {
 	opts, err := reportOptions(c, path)
 	if err != nil {
-		return nil, err
+		return opts, err
 	}
 	ending := contentEnding(path)
 	if slices.Contains(foreignEndings, ending) {
-		return nil, usagef("%s: stats writes no %s files; end the name in .txt, .csv, .json or .md", path, ending)
+		return opts, usagef("%s: %s writes no %s files; end the name in .txt, .csv, .json or .md", path, c.Command.Name, ending)
 	}
 	if promised, ok := reportEndings[ending]; ok && promised != opts.Format {
 		r.say(fmt.Sprintf("warning: %s will hold the format %s, as --format asks, though its name says %s", path, opts.Format, promised))
 	}
-	if err := guard.check(path); err != nil {
-		return nil, err
-	}
-	return stats.Create(path, opts)
+	return opts, guard.check(path)
 }
 
 func reportOptions(c *cli.Context, path string) (stats.Options, error) {

@@ -23,8 +23,11 @@ type Command struct {
 	AsksForHelp bool
 	// Advice says what the user should do after a run that succeeds, if anything.
 	Advice string
+	// WritesElsewhere says that the user's words put the capture outside the request's folder.
+	WritesElsewhere bool
 
-	needsProgram bool
+	needsProgram   bool
+	stdoutToStderr bool
 	// places are where the capture may be, the best first. Each is a list of patterns of files or folders.
 	places  [][]string
 	earlier map[string]fileState
@@ -36,6 +39,8 @@ type Exit struct {
 	Status int
 	// Signal is the one that killed it, or 0.
 	Signal syscall.Signal
+	// Interrupt is the first request to stop that we got during the run, or 0.
+	Interrupt syscall.Signal
 }
 
 // String returns the command as it is typed into a shell.
@@ -55,6 +60,9 @@ func (c *Command) Run() (Exit, error) {
 	child.Env = append(os.Environ(), c.Env...)
 	child.Stdin = os.Stdin
 	child.Stdout = os.Stdout
+	if c.stdoutToStderr {
+		child.Stdout = os.Stderr
+	}
 	child.Stderr = os.Stderr
 	signals := make(chan os.Signal, 8)
 	for _, s := range forwardedSignals {
@@ -68,20 +76,31 @@ func (c *Command) Run() (Exit, error) {
 		signal.Stop(signals)
 		return Exit{}, fmt.Errorf("cannot run %s: %w", c.Argv[0], err)
 	}
-	go func() {
-		for s := range signals {
-			forward(s)
-		}
-	}()
+	interrupt := make(chan syscall.Signal)
+	go func() { interrupt <- forwardAll(signals, forward) }()
 	err := child.Wait()
 	signal.Stop(signals)
 	close(signals)
-	exit, ok := errors.AsType[*exec.ExitError](err)
+	exit := Exit{Interrupt: <-interrupt}
+	failure, ok := errors.AsType[*exec.ExitError](err)
 	if !ok {
-		return Exit{}, err
+		return exit, err
 	}
-	if wait, ok := exit.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-		return Exit{Status: 128 + int(wait.Signal()), Signal: wait.Signal()}, nil
+	exit.Status = failure.ExitCode()
+	if wait, ok := failure.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		exit.Signal = wait.Signal()
+		exit.Status = 128 + int(wait.Signal())
 	}
-	return Exit{Status: exit.ExitCode()}, nil
+	return exit, nil
+}
+
+// forwardAll passes signals on until the channel is closed, and returns the first that asked us to stop, or 0.
+func forwardAll(signals <-chan os.Signal, forward func(os.Signal)) (interrupt syscall.Signal) {
+	for s := range signals {
+		forward(s)
+		if interrupt == 0 && s != syscall.SIGUSR1 && s != syscall.SIGUSR2 {
+			interrupt = s.(syscall.Signal)
+		}
+	}
+	return interrupt
 }

@@ -22,6 +22,8 @@ type Request struct {
 	Dir string
 	// DryRun plans for a named profiler whether or not it is installed.
 	DryRun bool
+	// StdoutToStderr keeps our standard output free of what the profiler and the program print.
+	StdoutToStderr bool
 }
 
 // A UsageError is an error in the request itself.
@@ -73,7 +75,8 @@ func Plan(r Request) (*Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Command{LeavesTimeline: true, needsProgram: true, places: [][]string{{escapeGlob(r.Dir)}}}
+	ourPlace := escapeGlob(r.Dir)
+	c := &Command{LeavesTimeline: true, needsProgram: true, stdoutToStderr: r.StdoutToStderr, places: [][]string{{ourPlace}}}
 	c.AsksForHelp = syntax{}.parse(r.Words).has("--help", "-h", "--version")
 	// The program may change its folder.
 	if r.Dir, err = filepath.Abs(r.Dir); err != nil {
@@ -82,6 +85,9 @@ func Plan(r Request) (*Command, error) {
 	if err := p.plan(c, &r); err != nil {
 		return nil, err
 	}
+	c.WritesElsewhere = slices.ContainsFunc(slices.Concat(c.places...), func(pattern string) bool {
+		return pattern != ourPlace && !strings.HasPrefix(pattern, escapeGlob(r.Dir)+string(filepath.Separator))
+	})
 	if len(r.Program) == 0 && c.AsksForHelp {
 		c.LeavesTimeline = false
 		c.Advice = ""

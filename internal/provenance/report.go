@@ -1,0 +1,31 @@
+package provenance
+
+import (
+	"os"
+	"regexp"
+	"slices"
+)
+
+// reportOpenings match how the output of stats begins. Only JSON names its writer, so the
+// others ask for words and columns that a file of the user's is not likely to begin with.
+var reportOpenings = []*regexp.Regexp{
+	regexp.MustCompile(`^\{"format":"trace-convert stats"`),
+	// CSV of several reports, and of one
+	regexp.MustCompile(`^# [a-z_]+\n[a-z0-9_,]+_(ns|cycles|percent),`),
+	regexp.MustCompile(`^([a-z_]+,)?name,count,(total_(ns|cycles),percent|span_ns,busy_ns),`),
+	// A table or Markdown that opens with the verdict, and one that opens with a report
+	regexp.MustCompile(`^(No steps found.*\. GPU work |[\d,]+ steps? of .*(GPU|compute)|There is (no GPU work to sum up|nothing to report)\.\n)`),
+	regexp.MustCompile(`^(### )?[A-Z].*\n\n?.*(Count[ |]+Total|Ops[ |]+Busy)[ |]+Share `),
+}
+
+// IsReport reports whether a regular file is recognisably an uncompressed output of stats.
+// A report that opens with columns of its own is not recognised.
+func IsReport(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head := readHead(file)
+	return slices.ContainsFunc(reportOpenings, func(opening *regexp.Regexp) bool { return opening.Match(head) })
+}
