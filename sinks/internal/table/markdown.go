@@ -35,7 +35,7 @@ func printMarkdown(w textWriter, d *Document) {
 
 // markdownAlignment puts text on the left and numbers on the right.
 func markdownAlignment(u Unit) string {
-	if u.isText() {
+	if u.isLeftAligned() {
 		return "---"
 	}
 	return "--:"

@@ -154,7 +154,7 @@ func (c *screenColumn) shortenCells() {
 
 // padded returns a line of the column at the column's width.
 func (c *screenColumn) padded(line int) string {
-	if c.Unit.isText() {
+	if c.Unit.isLeftAligned() {
 		return runewidth.FillRight(c.lines[line], c.width)
 	}
 	return runewidth.FillLeft(c.lines[line], c.width)

@@ -14,6 +14,7 @@ type Unit int
 const (
 	Text     Unit = iota // String
 	Name                 // String, which may be shortened to fit a terminal
+	Figure               // String, a number already worded for people, aligned as numbers are
 	Flag                 // Bool
 	Number               // Int, which counts nothing, such as a pid
 	Count                // Int
@@ -27,7 +28,9 @@ const (
 	Real                 // Float, whose unit is in the column's title
 )
 
-func (u Unit) isText() bool { return u == Text || u == Name }
+func (u Unit) isText() bool { return u == Text || u == Name || u == Figure }
+
+func (u Unit) isLeftAligned() bool { return u == Text || u == Name }
 
 // decimals returns the number of decimals that programs get, which is 0 unless the
 // unit's values are real numbers.
