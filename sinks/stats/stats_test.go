@@ -61,7 +61,10 @@ func TestWhichReportsArePrinted(t *testing.T) {
 		{opts: Options{Reports: []string{"mpi", "gpus"}}, want: []string{"GPUs", "Longest gaps", "MPI calls"}},
 		{opts: Options{Reports: []string{"mpi", "gpus"}, Format: "markdown"}, want: []string{"GPUs", "MPI calls"}},
 		{opts: Options{Format: "csv"}, want: []string{"gpus", "gaps", "classes", "kernels"}},
-		{opts: Options{Format: "json"}, want: []string{"gpus", "gaps", "classes", "kernels", "graphs", "memory", "api", "ranges", "instructions"}},
+		{opts: Options{Format: "json"}, want: []string{
+			"steps", "gpus", "gaps", "operators", "modules", "classes", "kernels", "graphs", "memory", "api", "ranges",
+			"mpi", "os", "directives", "other", "instructions",
+		}},
 	} {
 		var got []string
 		for _, match := range heading.FindAllStringSubmatch(printKernels(t, c.opts, 5, 7), -1) {
@@ -74,9 +77,9 @@ func TestWhichReportsArePrinted(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	for want, opts := range map[string]Options{
-		`unknown format "xml"; the choices are table, csv, json, markdown`:                                     {Format: "xml"},
+		`unknown format "xml"; the choices are table, csv, json, markdown`:                                           {Format: "xml"},
 		`unknown value of --by "gpu"; the choices are process, device, stream, rank, range, step, grid, shape, file`: {By: "gpu"},
-		`unknown report "kernals"; the choices are ` + strings.Join(Reports(), ", "):                           {Reports: []string{"api", "kernals"}},
+		`unknown report "kernals"; the choices are ` + strings.Join(Reports(), ", "):                                 {Reports: []string{"api", "kernals"}},
 	} {
 		err := opts.Check()
 		require.ErrorIs(t, err, ErrOption)
