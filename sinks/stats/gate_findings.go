@@ -101,6 +101,7 @@ type lackedReport struct {
 // notes returns the caveats as sentences. named has the reports that were asked for, if any.
 func (d *Diff) notes(named []string) (notes []string) {
 	c := &d.caveats
+	notes = d.runsNotes()
 	if c.missingWork != nil && len(d.failures) == 0 {
 		notes = append(notes, "Work is missing: "+c.missingWork.String()+".")
 	}

@@ -20,10 +20,25 @@ type judgement struct {
 	isSignificant bool
 	// exceedsLimit says that it is significant, and has grown by more than the limit.
 	exceedsLimit bool
+	// betweenRuns has the numbers of runs, the interval and the p-value.
+	betweenRuns runs.Comparison
 }
 
-// judge decides every measure that the gate looks at. isBeyondSpread is the answer of the rules
-// for single runs, which look at the spread within a run.
+// judge decides every measure that the gate looks at, by its variation between runs. Where the runs
+// are too few to tell, isBeyondSpread decides: the answer of the rules for single runs, which look
+// at the spread within a run.
 func (m measure) judge(isBeyondSpread bool, limit float64) judgement {
-	return judgement{isSignificant: isBeyondSpread, exceedsLimit: isBeyondSpread && m.growth() > limit}
+	c := runs.Compare(m.before, m.after)
+	if c.Verdict == runs.TooFew {
+		return judgement{isSignificant: isBeyondSpread, exceedsLimit: isBeyondSpread && m.growth() > limit, betweenRuns: c}
+	}
+	// Sets can differ while their medians are equal, and are then neither slower nor faster.
+	isSignificant := c.Verdict == runs.Differs && c.Before != c.After
+	return judgement{isSignificant: isSignificant, exceedsLimit: c.Exceeds(limit), betweenRuns: c}
+}
+
+// lacksRuns reports whether the measure was on both sides, and was judged as in single runs.
+func (j *judgement) lacksRuns() bool {
+	c := j.betweenRuns
+	return c.Verdict == runs.TooFew && c.RunsBefore > 0 && c.RunsAfter > 0
 }
