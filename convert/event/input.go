@@ -34,6 +34,10 @@ type Input struct {
 	// Members are the top-level members of a PyTorch trace that describe its run, such as
 	// distributedInfo, in the file's order. JSON output of this input alone repeats them.
 	Members []Member
+	// KernelCounters says, by name, which arguments of the input's kernels are hardware
+	// counters or metrics. A value counts if it is an IntArg, a UintArg or a finite FloatArg.
+	// Any other stands for a measurement that failed or cannot be decoded.
+	KernelCounters map[string]KernelCounter
 
 	// Losses counts the timed records that are damaged or not recognised.
 	Losses []Tally
@@ -45,6 +49,15 @@ type Input struct {
 	Warnings []string
 	// EmptyHint says why this profiler usually leaves a file with no events.
 	EmptyHint string
+}
+
+// A KernelCounter describes a hardware counter or a metric that is measured for each run of a kernel.
+type KernelCounter struct {
+	// Additive says that the sum over several runs is known to mean something, as it does for
+	// a count and does not for a percentage or a rate.
+	Additive bool
+	// PerSecond says that the value is an amount divided by the run's duration.
+	PerSecond bool
 }
 
 // A Member is one member of a JSON object.

@@ -21,6 +21,7 @@ var reports = []*report{
 	apiReport,
 	rangesReport,
 	launchesReport,
+	countersReport,
 	mpiReport,
 	osReport,
 	directivesReport,

@@ -106,6 +106,15 @@ type hardwareEventRow struct {
 	Value, CorrelationID int64
 }
 
+// declareCounter says that the kernels' argument with this name is a counter, and returns its key.
+func (r *reader) declareCounter(name string, counter event.KernelCounter) event.StringID {
+	if r.Input.KernelCounters == nil {
+		r.Input.KernelCounters = map[string]event.KernelCounter{}
+	}
+	r.Input.KernelCounters[name] = counter
+	return r.Intern(name)
+}
+
 func (r *reader) metricTables() []sqlite.Table {
 	const overflowed, invalid = 1, 2
 	r.metrics = metrics{}
@@ -113,7 +122,7 @@ func (r *reader) metricTables() []sqlite.Table {
 	addMetric := func(row *metricRow) {
 		m := described.Get(row.metricID)
 		args := r.metrics.addRow(row.CorrelationID)
-		key := r.Intern(m.name)
+		key := r.declareCounter(m.name, event.KernelCounter{Additive: m.valueType == "count", PerSecond: m.valueType == "rate"})
 		switch bits, isFloat := m.value(row.Value); {
 		case row.Flags&invalid != 0:
 			args.Name(key, r.Intern("invalid"))
@@ -128,7 +137,8 @@ func (r *reader) metricTables() []sqlite.Table {
 		}
 	}
 	addEvent := func(row *hardwareEventRow) {
-		r.metrics.addRow(row.CorrelationID).Uint(r.Intern(fmt.Sprintf("event %d%s", row.ID, row.suffix())), uint64(row.Value))
+		key := r.declareCounter(fmt.Sprintf("event %d%s", row.ID, row.suffix()), event.KernelCounter{Additive: true})
+		r.metrics.addRow(row.CorrelationID).Uint(key, uint64(row.Value))
 	}
 	return []sqlite.Table{
 		sqlite.Rows(activity+"METRIC", addMetric),

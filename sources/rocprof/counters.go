@@ -67,6 +67,20 @@ func (c *counterSums) addArguments(values event.Args) {
 	}
 }
 
+// declare says that the sums are the counters of a kernel.
+func (c *counterSums) declare(rec *event.Recorder) {
+	for _, sum := range c.list {
+		name := rec.Strings[sum.name]
+		if _, declared := rec.Input.KernelCounters[name]; declared {
+			continue
+		}
+		if rec.Input.KernelCounters == nil {
+			rec.Input.KernelCounters = map[string]event.KernelCounter{}
+		}
+		rec.Input.KernelCounters[name] = event.KernelCounter{Additive: isAdditive(name)}
+	}
+}
+
 // moveTo appends the sums as arguments, and starts anew.
 func (c *counterSums) moveTo(args event.Args) event.Args {
 	for _, sum := range c.list {
@@ -108,6 +122,7 @@ func (j kernelJoin) emit(p *process) error {
 		for j.counted.take(key) != nil {
 			sums.addArguments(j.counted.tail)
 		}
+		sums.declare(p.Recorder)
 		args = sums.moveTo(args[:0])
 		if j.traced.nextKey() != key {
 			p.emitDispatch(&untraced, args)

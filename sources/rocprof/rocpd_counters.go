@@ -28,13 +28,12 @@ func (s *rocpdSet) counter(id int64) counterInfo {
 	return c
 }
 
-// moveCounters uses up the event's values, and appends their sums as arguments.
-func (s *rocpdSet) moveCounters(args event.Args, d *eventDetails) event.Args {
+// sumCounters uses up the event's values, and leaves their sums in s.sums.
+func (s *rocpdSet) sumCounters(d *eventDetails) {
 	for _, v := range d.values {
 		s.sums.add(s.counter(v.counter).name, v.value)
 	}
 	d.values = d.values[:0]
-	return s.sums.moveTo(args)
 }
 
 // emitStreamed uses up the event's streamed values, as one point for each sample and

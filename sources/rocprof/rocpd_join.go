@@ -132,7 +132,8 @@ func (s *rocpdSet) emitRegion(r *regionRow, d *eventDetails) {
 		return
 	}
 	s.Args = append(s.Args, d.arguments...)
-	s.Args = s.moveCounters(s.Args, d)
+	s.sumCounters(d)
+	s.Args = s.sums.moveTo(s.Args)
 	s.process(r.PID).emitRegion(&region{span: times, thread: s.thread(r.TID), category: d.category, name: s.name(r.Name), message: d.message})
 }
 
@@ -166,7 +167,9 @@ func (s *rocpdSet) emitKernel(r *kernelRow, d *eventDetails) {
 	if r.Rename != 0 && s.renamesKernels[r.PID] {
 		kernel.rename = s.strings[r.Rename]
 	}
-	d.arguments = s.moveCounters(d.arguments, d)
+	s.sumCounters(d)
+	s.sums.declare(s.Recorder)
+	d.arguments = s.sums.moveTo(d.arguments)
 	p.emitDispatch(&kernel, d.arguments)
 }
 

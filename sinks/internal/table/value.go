@@ -26,6 +26,7 @@ const (
 	Change               // Float, a percentage with a sign
 	Rate                 // Float, in GB/s
 	Real                 // Float, whose unit is in the column's title
+	Measured             // Measurement, of any size, whose unit may differ from row to row
 )
 
 func (u Unit) isText() bool { return u == Text || u == Name || u == Figure }
@@ -92,7 +93,7 @@ func (v Value) Float() float64 { return v.real }
 // exact returns a filled cell as programs get it.
 func (v Value) exact(u Unit) string {
 	switch {
-	case u.isText():
+	case u.isText() || u == Measured:
 		return v.text
 	case u == Flag:
 		return strconv.FormatBool(v.whole != 0)
@@ -110,6 +111,8 @@ func (v Value) readable(u Unit, inCycles bool) string {
 		return ""
 	case u.isText():
 		return human.Printable(v.text)
+	case u == Measured:
+		return readableMeasurement(v)
 	case u == Count || isTime && inCycles:
 		return human.Count(int64(math.Round(v.real)))
 	case isTime:

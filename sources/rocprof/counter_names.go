@@ -1,0 +1,23 @@
+package rocprof
+
+import (
+	"regexp"
+	"slices"
+)
+
+var (
+	// blockCounter matches the name of a hardware block's counter, such as SQ_WAVES, of one
+	// instance of it, and of its sum over the instances.
+	blockCounter = regexp.MustCompile(`^(?:CP[CFG]|GDS|GL[12][AC]|GRBM|SPI|SQC?|TA|TC[ACP]|TD)_[A-Z0-9_]+(?:_sum|\[\d+\])?$`)
+	// blockRatio matches the ratios that are named like a block's counter, such as TA_UTIL.
+	blockRatio = regexp.MustCompile(`_(?:UTIL|UTILIZATION|PERCENT|RATE|RATIO|AVG)(?:_sum)?$`)
+	// derivedCounts are the derived counters that count bytes, requests or waves.
+	derivedCounts = []string{"FETCH_SIZE", "FetchSize", "MemWrites32B", "WRITE_REQ_32B", "WRITE_SIZE", "Wavefronts", "WriteSize"}
+)
+
+// isAdditive reports whether a counter is known to count something. Most of AMD's derived
+// counters are percentages or averages instead. No output of rocprofv3 says which: CSV has the
+// name alone, and the others only say whether a counter is derived, as sums are too.
+func isAdditive(name string) bool {
+	return blockCounter.MatchString(name) && !blockRatio.MatchString(name) || slices.Contains(derivedCounts, name)
+}
