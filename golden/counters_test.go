@@ -72,6 +72,10 @@ func TestCountersEqualNvprofsSummary(t *testing.T) {
 			counter, _, _ := strings.Cut(row["counter"], " (")
 			ours[row["name"]+" "+counter] = row
 		}
+		meanTimes := map[string]float64{}
+		for _, row := range report(t, "kernels", shared(t, "corpus/nvprof/"+file)) {
+			meanTimes[row["name"]] = realNumber(t, row["mean_ns"])
+		}
 		_, table, _ := strings.Cut(string(contents(t, shared(t, "corpus/nvprof/expected/"+file+".summary.csv"))), `"Device"`)
 		table, _, _ = strings.Cut(table, "\n====")
 		compared := 0
@@ -87,10 +91,15 @@ func TestCountersEqualNvprofsSummary(t *testing.T) {
 				figure := nvprofFigure.FindStringSubmatch(theirs[theirColumn])
 				require.NotNil(t, figure, key)
 				got := realNumber(t, row[ourColumn]) / scales[figure[2]]
-				if !strings.Contains(figure[1], ".") || figure[2] == "" && strings.HasSuffix(theirs[theirColumn], "B/s") {
-					got = math.Floor(got) // nvprof cuts the mean of integers short
+				tolerance := 2e-6
+				switch {
+				case ourColumn == "mean" && strings.HasSuffix(theirs[theirColumn], "B/s"):
+					// nvprof rounds each run's bytes down, and then their rate.
+					tolerance += (1e9/meanTimes[row["name"]] + 1) / scales[figure[2]]
+				case !strings.Contains(figure[1], "."):
+					got = math.Floor(got) // nvprof rounds the mean of integers down
 				}
-				assert.InDelta(t, realNumber(t, figure[1]), got, 2e-6, "%s of %s", ourColumn, key)
+				assert.InDelta(t, realNumber(t, figure[1]), got, tolerance, "%s of %s", ourColumn, key)
 			}
 			compared++
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
@@ -19,8 +20,14 @@ var overviewPriority = []*report{
 // if the trace has no verdict.
 func (e *encoder) addOverview(doc *table.Document, v *verdict.Verdict) {
 	tables := e.overviewTables(v)
+	lines := overviewLines - len(slices.Collect(strings.Lines(doc.Summary)))
+	var footer []string
+	if len(tables) > 0 && analysis.HasCounters(e.pass.Trace) {
+		footer = append(footer, countersHint)
+		lines -= footerLines
+	}
 	if e.options.Top == 0 {
-		fitOverview(tables, overviewLines-len(slices.Collect(strings.Lines(doc.Summary))))
+		fitOverview(tables, lines)
 	}
 	var leftOut []string
 	for _, t := range tables {
@@ -35,8 +42,9 @@ func (e *encoder) addOverview(doc *table.Document, v *verdict.Verdict) {
 		doc.Tables = append(doc.Tables, t.Table)
 	}
 	if len(leftOut) > 0 {
-		doc.Footer = "Left out for room: --report " + strings.Join(leftOut, ",")
+		footer = append(footer, "Left out for room: --report "+strings.Join(leftOut, ","))
 	}
+	doc.Footer = strings.Join(footer, "\n")
 }
 
 // overviewTables returns the tables that have something to say on the default screen.

@@ -11,8 +11,12 @@ var (
 	blockCounter = regexp.MustCompile(`^(?:CP[CFG]|GDS|GL[12][AC]|GRBM|SPI|SQC?|TA|TC[ACP]|TD)_[A-Z0-9_]+(?:_sum|\[\d+\])?$`)
 	// blockRatio matches the ratios that are named like a block's counter, such as TA_UTIL.
 	blockRatio = regexp.MustCompile(`_(?:UTIL|UTILIZATION|PERCENT|RATE|RATIO|AVG)(?:_sum)?$`)
-	// derivedCounts are the derived counters that count bytes, requests or waves.
-	derivedCounts = []string{"FETCH_SIZE", "FetchSize", "MemWrites32B", "WRITE_REQ_32B", "WRITE_SIZE", "Wavefronts", "WriteSize"}
+	// derivedCounts are the derived counters that count bytes, requests, operations or waves.
+	derivedCounts = []string{
+		"FETCH_SIZE", "FetchSize", "RDATA1_SIZE", "WDATA1_SIZE", "WRITE_SIZE", "WriteSize", "MemWrites32B", "WRITE_REQ_32B",
+		"MfmaFlops", "MfmaFlopsBF16", "MfmaFlopsF16", "MfmaFlopsF32", "MfmaFlopsF64", "TOTAL_16_OPS", "TOTAL_32_OPS", "TOTAL_64_OPS", "ValuIops",
+		"Wavefronts",
+	}
 )
 
 // isAdditive reports whether a counter is known to count something. Most of AMD's derived
