@@ -2,6 +2,7 @@ package stats
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/traceconvert/trace-convert/internal/runs"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
@@ -9,8 +10,9 @@ import (
 
 func (d *Diff) hasSeveralRuns() bool { return max(d.runsBefore, d.runsAfter) > 1 }
 
-// runsNotes says where a set of runs was judged by the rules for single runs.
-func (d *Diff) runsNotes() []string {
+// runsNotes says where sets of runs were judged by the rules for single runs, and where they vary
+// so much that a growth above the limit has passed.
+func (d *Diff) runsNotes() (notes []string) {
 	if !d.hasSeveralRuns() {
 		return nil
 	}
@@ -18,41 +20,48 @@ func (d *Diff) runsNotes() []string {
 		return []string{fmt.Sprintf("Too few runs to tell a change from noise (%d against %d; 4 a side are enough), so the medians are judged as single runs.",
 			d.runsBefore, d.runsAfter)}
 	}
-	names := d.figuresLackingRuns()
-	if len(names) == 0 {
-		return nil
+	if subject := d.nameGatedFigures((*judgement).lacksRuns); subject != "" {
+		notes = append(notes, "Too few runs to tell for "+subject+" (some runs lack it, or one strays from the rest), so the medians are judged as single runs.")
 	}
-	subject := names[0]
-	if len(names) > 1 {
-		subject += fmt.Sprintf(" and %d more", len(names)-1)
+	isInDoubt := func(j *judgement) bool {
+		c := j.betweenRuns
+		return c.Verdict != runs.TooFew && c.Growth() > d.limit && !j.exceedsLimit
 	}
-	return []string{"Too few runs to tell for " + subject + " (some runs lack it, or one strays from the rest), so the medians are judged as single runs."}
+	if subject := d.nameGatedFigures(isInDoubt); subject != "" {
+		notes = append(notes, "Above the limit, but not clearly so given the variation between runs: "+subject+". More runs may tell.")
+	}
+	return notes
 }
 
-// figuresLackingRuns names the figures that the variation between runs could not decide, of those
-// that can fail the gate.
-func (d *Diff) figuresLackingRuns() (names []string) {
+// nameGatedFigures names the first of the figures that can fail the gate and match, and counts
+// the others. It returns "" if none matches.
+func (d *Diff) nameGatedFigures(matches func(*judgement) bool) string {
+	var names []string
 	for _, c := range d.steps {
-		if c.lacksRuns() {
+		if matches(&c.judgement) {
 			names = append(names, "the median step")
 		}
 	}
-	if d.gpuTime.lacksRuns() {
-		names = append(names, "the GPU time")
-	}
 	for _, c := range d.judged {
-		if c.lacksRuns() && c.report.comparison.gatedAs != "" && c.share >= negligibleShare {
-			names = append(names, c.report.comparison.gatedAs+" "+briefName(c.name))
+		noun := c.report.comparison.gatedAs
+		if noun != "" && c.share >= negligibleShare && matches(&c.judgement) {
+			names = append(names, noun+" "+briefName(c.name))
 		}
 	}
-	return names
+	if matches(&d.gpuTime.judgement) {
+		names = append(names, "the GPU time")
+	}
+	if len(names) > 1 {
+		return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
+	}
+	return strings.Join(names, "")
 }
 
 // addRunsColumns adds how each row's mean varies between runs.
 func addRunsColumns(b *table.Builder[*change]) {
-	b.AddInt(table.Column{Key: "before_runs", Title: "Runs before", Unit: table.Count, DataOnly: true},
+	b.AddInt(table.Column{Key: "before_runs", Unit: table.Count},
 		func(c *change) int64 { return int64(len(c.means().before)) })
-	b.AddInt(table.Column{Key: "after_runs", Title: "Runs after", Unit: table.Count, DataOnly: true},
+	b.AddInt(table.Column{Key: "after_runs", Unit: table.Count},
 		func(c *change) int64 { return int64(len(c.means().after)) })
 	addTested := func(column table.Column, figure func(runs.Comparison) float64) {
 		b.Add(column, func(c *change) table.Value {
@@ -62,10 +71,10 @@ func addRunsColumns(b *table.Builder[*change]) {
 			return table.Float(figure(c.betweenRuns))
 		})
 	}
-	addTested(table.Column{Key: "change_low_percent", Title: "At least", Unit: table.Change},
+	addTested(table.Column{Key: "change_low_percent", Unit: table.Change},
 		func(c runs.Comparison) float64 { return c.Percent(c.Low) })
-	addTested(table.Column{Key: "change_high_percent", Title: "At most", Unit: table.Change},
+	addTested(table.Column{Key: "change_high_percent", Unit: table.Change},
 		func(c runs.Comparison) float64 { return c.Percent(c.High) })
-	addTested(table.Column{Key: "p_value", Title: "p", Unit: table.Real},
+	addTested(table.Column{Key: "p_value", Unit: table.Real},
 		func(c runs.Comparison) float64 { return c.P })
 }

@@ -52,7 +52,7 @@ func (n runNoise) fiveRuns(random *rand.Rand, firstKernelFactor float64) *Baseli
 	return &b
 }
 
-// TestSimulatedGate measures the rates that the manual gives, with -v -trials 10000.
+// TestSimulatedGate measures the rates that the manual gives, with -v -trials 5000.
 func TestSimulatedGate(t *testing.T) {
 	for name, noise := range map[string]runNoise{
 		"shared":      {shared: 0.02},
