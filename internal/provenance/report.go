@@ -13,8 +13,8 @@ var reportOpenings = []*regexp.Regexp{
 	// CSV of several reports, and of one
 	regexp.MustCompile(`^# [a-z_]+\n[a-z0-9_,]+_(ns|cycles|percent),`),
 	regexp.MustCompile(`^([a-z_]+,)?name,count,(total_(ns|cycles),percent|span_ns,busy_ns),`),
-	// A table or Markdown that opens with the verdict, and one that opens with a report
-	regexp.MustCompile(`^(No steps found.*\. GPU work |[\d,]+ steps? of .*(GPU|compute)|There is (no GPU work to sum up|nothing to report)\.\n)`),
+	// A table or Markdown that opens with the verdict, perhaps after a run's name, and one that opens with a report
+	regexp.MustCompile(`^(.+: )?(No steps found.*\. GPU work |[\d,]+ steps? of .*(GPU|compute)|There is (no GPU work to sum up|nothing to report)\.\n)`),
 	regexp.MustCompile(`^(### )?[A-Z].*\n\n?.*(Count[ |]+Total|Ops[ |]+Busy)[ |]+Share `),
 }
 

@@ -14,10 +14,11 @@ func TestIsReport(t *testing.T) {
 		"Kernels\n  Count    Total   Share    Mean\n":        true,
 		"### Kernels\n\n| Name | Count | Total | Share | \n": true,
 		"No steps found. GPU work spans 282 ms.":             true,
-		"":                                                   false,
-		`{"traceEvents":[]}`:                                 false,
-		"name,min_ns,max_ns,mean_ns\n":                       false,
-		"3 steps of the recipe\n":                            false,
+		"a.db: No steps found. GPU work spans 282 ms.":       true,
+		"":                             false,
+		`{"traceEvents":[]}`:           false,
+		"name,min_ns,max_ns,mean_ns\n": false,
+		"3 steps of the recipe\n":      false,
 		"My notes\n\nKernels\n  Count  Total  Share  Mean\n": false,
 	} {
 		path := filepath.Join(t.TempDir(), "file")
