@@ -65,6 +65,7 @@ func (s *baselineSink) End() error {
 	for _, r := range s.reports {
 		s.run.tables[r] = s.table(r, 0).Snapshot(s.run.columnsOf(r))
 	}
+	s.run.listProcesses()
 	return nil
 }
 

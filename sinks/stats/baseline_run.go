@@ -2,6 +2,7 @@ package stats
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,18 +25,22 @@ type run struct {
 	selection   selection
 	// by lists the parts that the rows are split by, as in [Options.By].
 	by string
+	// processes lists those of the rows, by pid, if the rows are split by process.
+	processes []runProcess
 }
 
 // origin returns the file that the run was read from.
 func (r *run) origin() string { return cmp.Or(r.savedIn, r.name) }
 
+var processPartColumn = table.Column{Key: "process", Unit: table.Name}
+
 // partColumns are the columns that say where a split row is from, each with the word that
-// goes before its value. The pid is not one of them, since it changes from run to run.
+// goes before its value.
 var partColumns = []struct {
 	table.Column
 	word string
 }{
-	{Column: table.Column{Key: "process", Unit: table.Name}, word: "process"},
+	{Column: processPartColumn, word: "process"},
 	{Column: rankColumn, word: "rank"},
 	{Column: table.Column{Key: "device", Unit: table.Number}, word: "GPU"},
 	{Column: table.Column{Key: "stream", Unit: table.Number}, word: "stream"},
@@ -60,6 +65,9 @@ func (r *run) columnsOf(report *report) []table.Column {
 			columns = append(columns, part.Column)
 		}
 	}
+	if r.isSplitBy(processPartColumn.Key) {
+		columns = append(columns, pidColumn)
+	}
 	return columns
 }
 
@@ -74,11 +82,54 @@ func (r *run) partOf(t *table.Table, row int) string {
 		cell := t.Get(row, part.Column)
 		switch {
 		case !r.isSplitBy(part.Key) || cell.IsEmpty():
+		case part.Key == processPartColumn.Key:
+			parts = append(parts, r.processLabel(processOf(t, row)))
 		case part.Unit == table.Number:
 			parts = append(parts, part.word+" "+strconv.FormatInt(cell.Int(), 10))
 		case cell.Text() != "":
 			parts = append(parts, part.word+" "+cell.Text())
 		}
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(slices.Compact(parts), ", ")
+}
+
+// A runProcess is a process as the rows of one run name it.
+type runProcess struct {
+	pid  int64
+	name string
+}
+
+func processOf(t *table.Table, row int) runProcess {
+	return runProcess{pid: t.Get(row, pidColumn).Int(), name: t.Get(row, processPartColumn).Text()}
+}
+
+func compareProcesses(a, b runProcess) int {
+	return cmp.Or(cmp.Compare(a.pid, b.pid), cmp.Compare(a.name, b.name))
+}
+
+// processLabel names a process by its rank, or else by its place in the order of pids. The pid
+// itself, which may also be part of its name, changes from run to run.
+func (r *run) processLabel(p runProcess) string {
+	if rest, hasRank := strings.CutPrefix(p.name, "Rank "); hasRank {
+		rank, _, _ := strings.Cut(rest, ":")
+		return "rank " + rank
+	}
+	place, _ := slices.BinarySearchFunc(r.processes, p, compareProcesses)
+	return "process " + strconv.Itoa(place+1)
+}
+
+// listProcesses fills r.processes, once the run has its tables.
+func (r *run) listProcesses() {
+	if !r.isSplitBy(processPartColumn.Key) {
+		return
+	}
+	seen := map[runProcess]bool{}
+	for _, t := range r.tables {
+		for row := range t.Rows {
+			if p := processOf(t, row); p.name != "" {
+				seen[p] = true
+			}
+		}
+	}
+	r.processes = slices.SortedFunc(maps.Keys(seen), compareProcesses)
 }

@@ -60,6 +60,9 @@ func readSavedRuns(path string, data []byte) ([]*run, error) {
 	if err := saved.readGPUTimes(runs); err != nil {
 		return nil, damaged(fmt.Errorf("in %s: %w", gpuTimesKey, err))
 	}
+	for _, r := range runs {
+		r.listProcesses()
+	}
 	return runs, nil
 }
 
