@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 )
@@ -114,7 +115,7 @@ func TestRunsColumns(t *testing.T) {
 		addRunsColumns(b)
 		var out strings.Builder
 		doc := table.Document{Tables: []*table.Table{b.Table()}}
-		assert.NoError(t, doc.Print(&out, "csv"))
+		require.NoError(t, doc.Print(&out, "csv"))
 		assert.Equal(t, want, out.String())
 	}
 }
