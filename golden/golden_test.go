@@ -55,6 +55,7 @@ func TestReleasedOutputsStillOpen(t *testing.T) {
 		got := converted(t, path)
 		require.NotEmpty(t, got.Arrows)
 		sameLines(t, want.SliceLines(), got.SliceLines(), name)
+		got.Arrows = withoutCollectives(got.Arrows) // the release drew none, so they are derived on reading
 		sameLines(t, want.ArrowLines(), got.ArrowLines(), name)
 	}
 }
