@@ -66,10 +66,10 @@ func CheckComparable(before, after *Baseline, by string) (warnings []string, err
 // checkSplit fails if the run's rows are not split by just these parts.
 func (r *run) checkSplit(by string) error {
 	has, wanted := sortedParts(r.by), sortedParts(by)
-	switch {
-	case has == wanted:
+	switch has {
+	case wanted:
 		return nil
-	case has == "":
+	case "":
 		return fmt.Errorf("%s was saved without --by; leave it out here too, or save it again with --by %s", r.origin(), wanted)
 	}
 	return fmt.Errorf("%s was saved with --by %s; give the same here, or save it again", r.origin(), has)

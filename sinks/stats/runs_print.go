@@ -82,5 +82,5 @@ func (p *runsPrinter) fields() []table.Field {
 	for _, run := range p.runs {
 		parts = append(parts, table.Part{Label: run.name, Table: run.gpuTimes})
 	}
-	return append(fields, table.TableField(gpuTimesKey, table.Stack(parts, fileColumn, false)))
+	return append(fields, table.RowsField(gpuTimesKey, table.Stack(parts, fileColumn, false)))
 }

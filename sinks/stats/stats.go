@@ -83,7 +83,7 @@ func (e *encoder) End() error {
 	doc := result.document
 	doc.Fields = savedFields(e.options, result.selection)
 	if result.gpuTimes != nil {
-		doc.Fields = append(doc.Fields, table.TableField(gpuTimesKey, result.gpuTimes))
+		doc.Fields = append(doc.Fields, table.RowsField(gpuTimesKey, result.gpuTimes))
 	}
 	return doc.Print(e.w, e.options.Format)
 }

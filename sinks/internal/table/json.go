@@ -45,8 +45,8 @@ func ListField(key string, texts []string) Field {
 	return Field{Key: key, json: "[" + strings.Join(cells, ",") + "]"}
 }
 
-// TableField returns the field whose value is the array of a small table's rows.
-func TableField(key string, t *Table) Field {
+// RowsField returns the field whose value is the array of a small table's rows.
+func RowsField(key string, t *Table) Field {
 	var text strings.Builder
 	buffer := bufio.NewWriter(&text)
 	printJSONRows(textWriter{buffer: buffer}, t)
