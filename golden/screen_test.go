@@ -75,18 +75,25 @@ func TestOnlyPeopleWhoNameNoReportGetTheVerdict(t *testing.T) {
 	}
 }
 
-// TestTheManualsOutputIsReal runs the command of each block marked console, on the checkout's example.
-// The block must be what it prints, where a line of dots stands for any lines.
+// TestTheManualsOutputIsReal runs the command of each block marked console, on the checkout's example
+// or on generated runs. The block must be what it prints, where a line of dots stands for any lines.
 func TestTheManualsOutputIsReal(t *testing.T) {
 	t.Parallel()
-	page := string(contents(t, "../docs/slow-step.md"))
-	blocks := regexp.MustCompile("(?s)```console\n\\$ trace-convert ([^\n]*)\n(.*?)```").FindAllStringSubmatch(page, -1)
-	require.Len(t, blocks, strings.Count(page, "```console"))
-	require.NotEmpty(t, blocks)
-	for _, block := range blocks {
-		printed := succeeds(t, strings.Fields(strings.ReplaceAll(block[1], "examples/", "../examples/"))...)
-		pattern := strings.ReplaceAll(regexp.QuoteMeta(block[2]), `\.\.\.`+"\n", `(?:.*\n)*`)
-		assert.Regexp(t, `\A`+pattern+`\z`, printed, block[1])
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir+"/examples", os.DirFS("../examples")))
+	writeRuns(t, dir+"/old", 0, 0)
+	writeRuns(t, dir+"/new", 10, 0.2)
+	for _, name := range []string{"slow-step.md", "benchmarks.md"} {
+		page := string(contents(t, "../docs/"+name))
+		blocks := regexp.MustCompile("(?s)```console\n\\$ (trace-convert [^\n]*)\n(.*?)```").FindAllStringSubmatch(page, -1)
+		require.Len(t, blocks, strings.Count(page, "```console"))
+		require.NotEmpty(t, blocks)
+		for _, block := range blocks {
+			printed, code := shellIn(t, dir, block[1]+" -q")
+			assert.Equal(t, strings.HasPrefix(block[2], "FAILED"), code != 0, block[1])
+			pattern := strings.ReplaceAll(regexp.QuoteMeta(block[2]), `\.\.\.`+"\n", `(?:.*\n)*`)
+			assert.Regexp(t, `\A`+pattern+`\z`, printed, block[1])
+		}
 	}
 }
 

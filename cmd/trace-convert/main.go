@@ -40,7 +40,11 @@ func tuneCollector() {
 
 func run(ctx context.Context, args []string) error {
 	app := newApp()
-	args, err := arrange(app, args)
+	args, err := spreadVs(app, args)
+	if err != nil {
+		return err
+	}
+	args, err = arrange(app, args)
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func TestProgramsGetTheRowsOfAFamily(t *testing.T) {
 	diff := Compare(numberedRanges(t, "step ", "step", 6, 100), numberedRanges(t, "step ", "step", 7, 150), 5)
 	var csv, screen strings.Builder
 	require.NoError(t, diff.Print(&csv, Options{Format: "csv"}))
-	assert.Regexp(t, `,family\nranges,step 7,,new,FAIL,.*,step\nranges,step 6,,vanished,FAIL,.*,step\n$`, csv.String())
+	assert.Regexp(t, `,family,part\nranges,step 7,,new,FAIL,.*,step,\nranges,step 6,,vanished,FAIL,.*,step,\n$`, csv.String())
 	require.NoError(t, diff.Print(&screen, Options{}))
-	assert.Regexp(t, `slower +FAIL .*\+50.0% .* step\n$`, screen.String())
+	assert.Regexp(t, `FAIL .*\+50.0% .* step\n$`, screen.String())
 }

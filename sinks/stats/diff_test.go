@@ -75,11 +75,13 @@ func TestPrintDiff(t *testing.T) {
 	}
 	var out strings.Builder
 	require.NoError(t, Compare(&before, &after, 5).Print(&out, Options{Format: "json", Reports: []string{"kernels"}}))
-	assert.JSONEq(t, `{"format":"trace-convert diff","version":1,"before_gpu_ns":100,"after_gpu_ns":150,"fails":true,"reports":{"diff":[
+	assert.JSONEq(t, `{"format":"trace-convert diff","version":1,"before_gpu_ns":100,"after_gpu_ns":150,"fails":true,
+		"failures":"kernel k (+50.0%)\ntotal GPU time (+50.0%)","notes":"","before_runs":1,"after_runs":1,"reports":{"diff":[
 		{"report":"kernels","name":"k","domain":"","status":"slower","check":"FAIL","change_ns":50,"change_percent":50,
-		"before_mean_ns":100,"after_mean_ns":150,"before_count":1,"after_count":1,"before_total_ns":100,"after_total_ns":150,"family":""}]}}`, out.String())
+		"before_mean_ns":100,"after_mean_ns":150,"before_count":1,"after_count":1,"before_total_ns":100,"after_total_ns":150,"family":"","part":""}]}}`, out.String())
 
 	out.Reset()
 	require.NoError(t, Compare(&before, &after, 5).Print(&out, Options{Reports: []string{"api"}}))
-	assert.Equal(t, "Total GPU time: 100 ns before, 150 ns after (+50.0%)\n\nChanges: none\n", out.String())
+	assert.Equal(t, "FAILED at 5%: kernel k (+50.0%); total GPU time (+50.0%).\n"+
+		"Total GPU time: 100 ns before, 150 ns after (+50.0%).\n\nChanges of api: none\n", out.String())
 }
