@@ -53,7 +53,6 @@ func (d *Diff) addData(doc *table.Document, opts Options) {
 	changes := d.changesTable(rows)
 	changes.Limit(opts.Top)
 	doc.Tables = []*table.Table{changes}
-	doc.InCycles = hasCycles(rows)
 	doc.Fields = []table.Field{
 		{Key: "format", Unit: table.Text, Value: table.String("trace-convert diff")},
 		{Key: "version", Unit: table.Number, Value: table.Int(diffVersion)},

@@ -33,10 +33,10 @@ var defaultSections = []diffSection{
 	{title: "Operators, by their own GPU time", reports: []*report{operatorsReport}},
 	{title: "Classes of kernels", reports: []*report{classesReport}},
 	{title: "GPU operations", reports: []*report{kernelsReport, graphsReport, memoryReport}},
-	{title: "Instructions, in cycles", reports: []*report{instructionsReport}},
+	{title: "Instructions", reports: []*report{instructionsReport}},
 	{title: "Ranges", reports: []*report{rangesReport}},
 	{title: "Host calls", reports: []*report{apiReport, mpiReport}},
-	{title: "Other host work", reports: []*report{osReport, directivesReport, otherReport}},
+	{title: "Other slices", reports: []*report{osReport, directivesReport, otherReport}},
 }
 
 // addScreen fills the document that people get.
@@ -55,7 +55,7 @@ func (d *Diff) addScreen(doc *table.Document, opts Options) {
 			continue
 		}
 		section := diffSection{title: "Changes of " + r.name, reports: []*report{r}}
-		t := sectionTable(section, d.rowsOf(section), nil)
+		t := d.sectionTable(section, d.rowsOf(section), nil)
 		t.Limit(opts.Top)
 		doc.Tables = append(doc.Tables, t)
 	}
@@ -119,7 +119,7 @@ func (d *Diff) addDefaultSections(doc *table.Document, opts Options) {
 		if opts.Format == table.Markdown {
 			fitNames = func(c table.Column, names []string) []string { return c.Shorten(names, markdownNameWidth) }
 		}
-		t := sectionTable(s, rows[:shown], fitNames)
+		t := d.sectionTable(s, rows[:shown], fitNames)
 		t.Rows = len(rows) // for the heading; only the rows that are shown are read
 		doc.Tables = append(doc.Tables, t)
 	}
@@ -165,12 +165,13 @@ func (d *Diff) footer(smallNoise int, leftOut []string) string {
 
 // sectionTable returns the table of some changes. No column that explains a status is optional.
 // fitNames, if not nil, shortens the columns of names.
-func sectionTable(s diffSection, rows []*change, fitNames func(table.Column, []string) []string) *table.Table {
+func (d *Diff) sectionTable(s diffSection, rows []*change, fitNames func(table.Column, []string) []string) *table.Table {
 	places := make([]int, len(rows))
 	for i := range places {
 		places[i] = i
 	}
 	b := table.NewBuilder(places)
+	inCycles := hasCycles(rows) || d.isOfThreadTraces()
 	// add leaves out a column with nothing in it, which Markdown would print.
 	add := func(column table.Column, cell func(*change) string) {
 		cells := make([]string, len(rows))
@@ -186,11 +187,11 @@ func sectionTable(s diffSection, rows []*change, fitNames func(table.Column, []s
 		b.AddString(column, func(i int) string { return cells[i] })
 	}
 	add(table.Column{Title: "Status", Unit: table.Text}, (*change).statusForPeople)
-	add(table.Column{Title: "Total", Unit: table.Figure}, func(c *change) string { return signedTime(c.totalChange(), c.report.comparison.inCycles) })
+	add(table.Column{Title: "Total", Unit: table.Figure}, func(c *change) string { return signedTime(c.totalChange(), inCycles) })
 	add(table.Column{Title: "Mean", Unit: table.Figure}, (*change).meanGrowthText)
 	add(table.Column{Title: "95% interval", Unit: table.Figure}, func(c *change) string { return c.interval() })
 	add(table.Column{Title: "Count", Unit: table.Figure}, (*change).countText)
-	add(table.Column{Title: "Mean time", Unit: table.Figure, Optional: true}, (*change).meansText)
+	add(table.Column{Title: "Mean time", Unit: table.Figure, Optional: true}, func(c *change) string { return c.meansText(inCycles) })
 	name := nameColumn
 	if slices.Contains(s.reports, rangesReport) {
 		name = rangeNameColumn
@@ -200,7 +201,16 @@ func sectionTable(s diffSection, rows []*change, fitNames func(table.Column, []s
 	add(table.Column{Title: "Where", Unit: table.Name, KeepsNumbers: true}, func(c *change) string { return c.part })
 	t := b.Table()
 	t.Title = s.title
+	if inCycles {
+		t.Title += ", in cycles"
+	}
 	return t
+}
+
+// isOfThreadTraces reports whether the inputs have instructions and no GPU operations. All their
+// slices, such as waves, are then timed in cycles.
+func (d *Diff) isOfThreadTraces() bool {
+	return d.gpuTime.before == 0 && d.gpuTime.after == 0 && hasCycles(d.judged)
 }
 
 func (c *change) statusForPeople() string {
@@ -225,11 +235,11 @@ func (c *change) countText() string {
 }
 
 // meansText returns the mean on each side that has the row.
-func (c *change) meansText() string {
+func (c *change) meansText(inCycles bool) string {
 	var means []string
 	for _, side := range []figures{c.before, c.after} {
 		if side.count > 0 {
-			means = append(means, timeText(side.mean(), c.report.comparison.inCycles))
+			means = append(means, timeText(side.mean(), inCycles))
 		}
 	}
 	return strings.Join(means, " → ")

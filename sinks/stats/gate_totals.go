@@ -15,9 +15,6 @@ type gpuTimeChange struct {
 	fails bool
 }
 
-// growth returns the growth of the whole total, in percent.
-func (g *gpuTimeChange) growth() float64 { return percentGrowth(float64(g.before), float64(g.after)) }
-
 func totalOf(f figures) float64 { return float64(f.total) }
 func countOf(f figures) float64 { return float64(f.count) }
 
