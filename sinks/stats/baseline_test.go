@@ -34,7 +34,7 @@ func TestLoadRefuses(t *testing.T) {
 		start + `"version":1}`:                                                  "lack their version or their reports",
 		start + `"version":2,"reports":[]}`:                                     "format version 2",
 		start + `"version":1,"top":3,"reports":{}}`:                             "saved with --top",
-		start + `"version":1,"reports":{"gpus":[]}}`:                            "no report that diff compares",
+		start + `"version":1,"reports":{"gaps":[]}}`:                            "no report that diff compares",
 		withKernel(`{"name":"k","count":1}`):                                    "in the report kernels: row 1 lacks a count or a total",
 		withKernel(`{"name":"k","count":1,"total_ns":-1}`):                      "row 1 has a negative",
 		withKernel(`{"name":"k","count":"one","total_ns":10}`):                  "wrong type of value for count",

@@ -86,6 +86,9 @@ func (c *change) isBeyondSpread() bool {
 	if c.report.comparison.lacksSpread {
 		return math.Abs(c.meanGrowth()) > leastChangeWithoutSpread
 	}
+	if c.report.comparison.hasLongWaits && c.before.total != c.after.total && c.distributionMoved() {
+		return true
+	}
 	return c.exceedsSpread() || c.familyMoved()
 }
 

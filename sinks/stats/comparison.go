@@ -20,6 +20,8 @@ type comparison struct {
 	hasFamilies bool
 	// hasFunctions says that the rows are named after functions, whose signatures may change.
 	hasFunctions bool
+	// hasLongWaits says that a few calls, which wait for something else, make the deviation useless.
+	hasLongWaits bool
 	// isListedByDefault says that CSV and JSON have the rows even if the report is not named.
 	// Scripts add these rows up, so a report that counts the same time again must not join them.
 	isListedByDefault bool
@@ -86,6 +88,17 @@ var operatorRows = &rowFormat{
 	total:       gpuSelfColumn,
 	others:      []table.Column{nameColumn},
 	identify:    durationRows.identify,
+	lacksSpread: true,
+}
+
+// gpuRows is the format of the report of GPUs. A row's name lacks the model, which may change.
+var gpuRows = &rowFormat{
+	count:  countColumn,
+	total:  busyColumn,
+	others: []table.Column{deviceNumberColumn, computeTimeColumn, copyTimeColumn},
+	identify: func(t *table.Table, row int) rowIdentity {
+		return rowIdentity{name: gpuIdentityOf(t, row).label()}
+	},
 	lacksSpread: true,
 }
 

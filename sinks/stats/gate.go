@@ -96,7 +96,7 @@ func (g *gate) growsWithCapture(c *change) bool {
 	}
 	steps := g.diff.steps[0]
 	stepsInRange := float64(steps.after.count) / float64(c.after.count)
-	canHoldSteps := stepsInRange > 1 && c.after.mean() > stepsInRange*float64(steps.after.Wall())/2
+	canHoldSteps := g.stepRatio() > 1 && stepsInRange > 1 && c.after.mean() > stepsInRange*float64(steps.after.Wall())/2
 	return canHoldSteps && percentGrowth(c.before.mean()*g.stepRatio(), c.after.mean()) <= g.diff.limit
 }
 

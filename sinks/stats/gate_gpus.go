@@ -3,6 +3,9 @@ package stats
 import (
 	"cmp"
 	"slices"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sinks/internal/table"
 )
 
 // hasGPUWork reports whether a run is known to have any.
@@ -27,22 +30,58 @@ func (g *gate) judgeGPUs() {
 		g.failAsMissing(failure{kind: noGPUWork, name: g.nameOfRun(i)})
 		return
 	}
-	if slices.ContainsFunc(all, func(from *run) bool { return !from.hasGPUTimes }) {
+	times, areKnown := g.gpuTimes()
+	if !areKnown {
 		g.diff.caveats.lacksGPUTimes = slices.ContainsFunc(all, func(from *run) bool { return len(from.gpus) > 1 })
 		return
 	}
-	expected := slices.MinFunc(g.runs.before, func(a, b *run) int { return cmp.Compare(len(a.gpus), len(b.gpus)) }).gpus
-	paired := eachRun(g.runs, func(from *run) []*gpuTime { return pairGPUs(expected, from.gpus) })
+	expected := slices.MinFunc(times.before, func(a, b []gpuTime) int { return cmp.Compare(len(a), len(b)) })
+	paired := eachRun(times, func(gpus []gpuTime) []*gpuTime { return pairGPUs(expected, gpus) })
 	for i, gpus := range allOf(paired) {
 		if missing := slices.Index(gpus, nil); missing >= 0 {
 			g.failAsMissing(failure{
 				kind: missingGPU, name: g.nameOfRun(i), part: expected[missing].label(),
-				gpus: sides[int]{before: len(expected), after: len(all[i].gpus)},
+				gpus: sides[int]{before: len(expected), after: len(allOf(times)[i])},
 			})
 			return
 		}
 	}
 	g.judgeEachGPU(paired)
+}
+
+// gpuTimes returns the time of each GPU in each run. If some saved statistics lack it, the report
+// gpus stands in for it in all runs, since it counts overlapping work differently.
+func (g *gate) gpuTimes() (times sides[[][]gpuTime], areKnown bool) {
+	all := allOf(g.runs)
+	if !slices.ContainsFunc(all, func(from *run) bool { return !from.hasGPUTimes }) {
+		return eachRun(g.runs, func(from *run) []gpuTime { return from.gpus }), true
+	}
+	if slices.ContainsFunc(all, func(from *run) bool { return from.tables[gpusReport] == nil || from.by != "" }) {
+		return times, false
+	}
+	return eachRun(g.runs, busyTimes), true
+}
+
+// busyTimes returns each GPU's time as the report gpus has it.
+func busyTimes(from *run) (times []gpuTime) {
+	t := from.tables[gpusReport]
+	seen := map[gpuIdentity]int{}
+	for row := range t.Rows {
+		identity := gpuIdentityOf(t, row)
+		seen[identity]++
+		identity.Nth = seen[identity]
+		times = append(times, gpuTime{gpuIdentity: identity, Kernels: t.Get(row, computeTimeColumn).Int(), Memory: t.Get(row, copyTimeColumn).Int()})
+	}
+	return times
+}
+
+// gpuIdentityOf returns what a row of the report gpus tells of its GPU.
+func gpuIdentityOf(t *table.Table, row int) gpuIdentity {
+	identity := gpuIdentity{Rank: event.NoRank, Device: event.NoDevice}
+	if device := t.Get(row, deviceNumberColumn); !device.IsEmpty() {
+		identity.Device = int(device.Int())
+	}
+	return identity
 }
 
 // failAsMissing records missing work, which people should know of even without a limit.

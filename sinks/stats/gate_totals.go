@@ -59,8 +59,8 @@ func (g *gate) judgeTotal(totals measure, noiseShare float64) judgement {
 	return totals.judge(percentGrowth(before, after*(1-noiseShare)) > g.diff.limit, g.diff.limit)
 }
 
-// gpuRows returns the rows that make up the total GPU time.
-func (g *gate) gpuRows() (rows []*change) {
+// gpuTimeRows returns the rows that make up the total GPU time.
+func (g *gate) gpuTimeRows() (rows []*change) {
 	for _, r := range comparedReports() {
 		if r.comparison.isGPUTime {
 			rows = append(rows, g.rows[r]...)
@@ -71,7 +71,7 @@ func (g *gate) gpuRows() (rows []*change) {
 
 // judgeTotals judges the median steps and the total GPU time.
 func (g *gate) judgeTotals() {
-	rows := g.gpuRows()
+	rows := g.gpuTimeRows()
 	totals := g.sumOf(rows, totalOf)
 	before, after := totals.medians()
 	gpuTime := &g.diff.gpuTime

@@ -40,14 +40,14 @@ var (
 		name:         "mpi",
 		title:        "MPI calls",
 		overviewRows: 3,
-		comparison:   &comparison{rowFormat: durationRows},
+		comparison:   &comparison{rowFormat: durationRows, hasLongWaits: true},
 		prepare:      durationsOf(analysis.MPICalls, addSizeColumns),
 	}
 	osReport = &report{
 		name:         "os",
 		title:        "OS calls",
 		overviewRows: 3,
-		comparison:   &comparison{rowFormat: durationRows},
+		comparison:   &comparison{rowFormat: durationRows, hasLongWaits: true},
 		prepare:      durationsOf(analysis.OSCalls),
 	}
 	directivesReport = &report{

@@ -15,6 +15,7 @@ var gpusReport = &report{
 	name:         "gpus",
 	title:        "GPUs",
 	overviewRows: 16,
+	comparison:   &comparison{rowFormat: gpuRows},
 	prepare: func(p *analysis.Pass) tableMaker {
 		gpus := analysis.Use(p, analysis.NewGPUs)
 		return func(ranked bool) *table.Table { return gpusTable(p.Trace, gpus, ranked) }
@@ -24,6 +25,14 @@ var gpusReport = &report{
 var (
 	deviceNameColumn = table.Column{Key: "name", Title: "Device", Unit: table.Name}
 	idleColumn       = table.Column{Key: "idle_ns", Title: "Idle", Unit: table.Time}
+)
+
+// The columns that diff reads.
+var (
+	busyColumn         = table.Column{Key: "busy_ns", Title: "Busy", Unit: table.Time}
+	computeTimeColumn  = table.Column{Key: "compute_ns", Title: "Compute", Unit: table.Time, Optional: true}
+	copyTimeColumn     = table.Column{Key: "copy_ns", Unit: table.Time}
+	deviceNumberColumn = table.Column{Key: "device", Unit: table.Number}
 )
 
 func deviceName(t *event.Trace, site analysis.Site) string {
@@ -45,12 +54,11 @@ func gpusTable(t *event.Trace, gpus *analysis.GPUs, ranked bool) *table.Table {
 	b.AddInt(table.Column{Key: "count", Title: "Ops", Unit: table.Count, Optional: true},
 		func(u *analysis.Usage) int64 { return u.Operations })
 	b.AddInt(table.Column{Key: "span_ns", Title: "Span", Unit: table.Time, DataOnly: true}, (*analysis.Usage).Span)
-	b.AddInt(table.Column{Key: "busy_ns", Title: "Busy", Unit: table.Time}, busy)
+	b.AddInt(busyColumn, busy)
 	b.Add(table.Column{Key: "busy_percent", Title: "Share", Unit: table.Share},
 		func(u *analysis.Usage) table.Value { return table.Ratio(busy(u), u.Span()) })
 	b.AddInt(idleColumn, func(u *analysis.Usage) int64 { return u.Span() - busy(u) })
-	b.AddInt(table.Column{Key: "compute_ns", Title: "Compute", Unit: table.Time, Optional: true},
-		func(u *analysis.Usage) int64 { return u.Busy[analysis.Computing] })
+	b.AddInt(computeTimeColumn, func(u *analysis.Usage) int64 { return u.Busy[analysis.Computing] })
 	for _, columns := range hiddenActivities {
 		columns.addTo(b, rows)
 	}
@@ -76,7 +84,7 @@ type activityColumns struct {
 var hiddenActivities = []activityColumns{
 	{
 		activity: analysis.Copying, title: "Copies",
-		busyKey: "copy_ns", hiddenKey: "copy_hidden_ns", hiddenPercentKey: "copy_hidden_percent",
+		busyKey: copyTimeColumn.Key, hiddenKey: "copy_hidden_ns", hiddenPercentKey: "copy_hidden_percent",
 	},
 	{
 		activity: analysis.Communicating, title: "Collectives",

@@ -1,0 +1,86 @@
+package stats
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// releasedStatistics loads reports in the first format, which has no time for each GPU.
+func releasedStatistics(t *testing.T, reports ...string) *Baseline {
+	t.Helper()
+	b, err := loadText(t, `{"version":1,"reports":{`+strings.Join(reports, ",")+`}}`)
+	require.NoError(t, err)
+	return b
+}
+
+func kernelsNamed(time int, names ...string) string {
+	var rows []string
+	for _, name := range names {
+		rows = append(rows, fmt.Sprintf(`{"name":%q,"count":1,"total_ns":%d}`, name, time))
+	}
+	return `"kernels":[` + strings.Join(rows, ",") + `]`
+}
+
+func TestKernelsArePairedByTheirFunction(t *testing.T) {
+	for name, c := range map[string]struct{ before, after, failing []string }{
+		"a parameter": {before: []string{"f(int)"}, after: []string{"f(long)"}, failing: []string{"f(long)"}},
+		"a template":  {before: []string{"void a::f<1>(int)"}, after: []string{"void b::f<2>(int)"}, failing: []string{"void b::f<2>(int)"}},
+		"two instances": {
+			before: []string{"f<1>(int)", "f<2>(int)"}, after: []string{"f<2>(long)", "f<1>(long)"}, failing: []string{"f<1>(long)", "f<2>(long)"},
+		},
+		"not unique":       {before: []string{"f<1>()", "f<2>()"}, after: []string{"f<1>()", "f<3>()"}, failing: []string{"f<1>()"}},
+		"another function": {before: []string{"f(int)"}, after: []string{"g(int)"}},
+		"no functions":     {before: []string{"my kernel"}, after: []string{"your kernel"}},
+	} {
+		diff := Compare(releasedStatistics(t, kernelsNamed(100, c.before...)), releasedStatistics(t, kernelsNamed(120, c.after...)), 5)
+		var failing []string
+		for _, f := range diff.failures {
+			if f.kind == slowerRow {
+				failing = append(failing, f.name)
+			}
+		}
+		assert.Equal(t, c.failing, failing, name)
+	}
+}
+
+func TestNothingToCompareFailsOnlyUnderALimit(t *testing.T) {
+	for _, empty := range []*Baseline{{}, releasedStatistics(t, `"kernels":[]`)} {
+		assert.Equal(t, []string{"the inputs have nothing that can be compared"}, Compare(empty, empty, 5).Failures())
+		assert.Empty(t, Compare(empty, empty, math.Inf(1)).Failures())
+	}
+}
+
+func TestSlowerMPICallsAreListedAndPass(t *testing.T) {
+	withCalls := func(scale int) *Baseline {
+		// The deviation is that of a first call which waits for a late rank.
+		return releasedStatistics(t, kernelsNamed(100, "k"), fmt.Sprintf(
+			`"mpi":[{"name":"MPI_Sendrecv","count":100,"total_ns":%d,"min_ns":%d,"median_ns":%d,"p95_ns":%d,"stddev_ns":%d}]`,
+			10000*scale, 5*scale, 10*scale, 20*scale, 900*scale))
+	}
+	diff := Compare(withCalls(1), withCalls(3), 5)
+	require.Len(t, diff.changes, 1)
+	assert.Equal(t, "slower", diff.changes[0].status())
+	assert.Empty(t, diff.Failures())
+
+	notes := Compare(releasedStatistics(t, kernelsNamed(100, "k")), withCalls(1), 5).notes([]string{"mpi"})
+	require.Len(t, notes, 1)
+	assert.Regexp(t, `^Not compared, because .*saved.json was saved without them: mpi\.$`, notes[0])
+}
+
+func TestReleasedStatisticsAreJudgedByGPU(t *testing.T) {
+	withGPUs := func(times ...int) *Baseline {
+		var rows []string
+		for device, time := range times {
+			rows = append(rows, fmt.Sprintf(`{"name":"GPU","count":1,"busy_ns":%d,"compute_ns":%[1]d,"copy_ns":0,"device":%d}`, time, device))
+		}
+		return releasedStatistics(t, kernelsNamed(100, "k"), `"gpus":[`+strings.Join(rows, ",")+`]`)
+	}
+	assert.Empty(t, Compare(withGPUs(100, 100), withGPUs(101, 104), 5).Failures())
+	assert.Equal(t, []string{"compute time of GPU 1 (+19.0%)"}, Compare(withGPUs(100, 100), withGPUs(100, 119), 5).Failures())
+	assert.Equal(t, []string{"GPU 1 is missing from AFTER (1 of 2 GPUs have work)"}, Compare(withGPUs(100, 100), withGPUs(100), 5).Failures())
+}
