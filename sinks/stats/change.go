@@ -86,7 +86,7 @@ func (c *change) isBeyondSpread() bool {
 	if c.report.comparison.lacksSpread {
 		return math.Abs(c.meanGrowth()) > leastChangeWithoutSpread
 	}
-	if c.report.comparison.hasLongWaits && c.before.total != c.after.total && c.distributionMoved() {
+	if c.report.comparison.hasLongWaits && c.before.total != c.after.total && c.bulkMoved() {
 		return true
 	}
 	return c.exceedsSpread() || c.familyMoved()
@@ -117,9 +117,17 @@ func (c *change) exceedsSpread() bool {
 // distributionMoved reports whether the minimum, the median and the 95th percentile
 // have each moved by half as much as the mean has, in percent.
 func (c *change) distributionMoved() bool {
+	return c.followsMean(c.before.min, c.after.min) && c.bulkMoved()
+}
+
+// bulkMoved is distributionMoved without the minimum, which is 0 for calls that may return at once.
+func (c *change) bulkMoved() bool {
+	return c.followsMean(c.before.median, c.after.median) && c.followsMean(c.before.p95, c.after.p95)
+}
+
+func (c *change) followsMean(before, after float64) bool {
 	growth := c.after.mean()/c.before.mean() - 1
-	follows := func(before, after float64) bool { return before > 0 && (after/before-1)/growth >= 0.5 }
-	return follows(c.before.min, c.after.min) && follows(c.before.median, c.after.median) && follows(c.before.p95, c.after.p95)
+	return before > 0 && (after/before-1)/growth >= 0.5
 }
 
 // noise returns the part of the total's change that is a change of the mean within the spread.

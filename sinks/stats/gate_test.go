@@ -59,8 +59,8 @@ func TestSlowerMPICallsAreListedAndPass(t *testing.T) {
 	withCalls := func(scale int) *Baseline {
 		// The deviation is that of a first call which waits for a late rank.
 		return releasedStatistics(t, kernelsNamed(100, "k"), fmt.Sprintf(
-			`"mpi":[{"name":"MPI_Sendrecv","count":100,"total_ns":%d,"min_ns":%d,"median_ns":%d,"p95_ns":%d,"stddev_ns":%d}]`,
-			10000*scale, 5*scale, 10*scale, 20*scale, 900*scale))
+			`"mpi":[{"name":"MPI_Sendrecv","count":100,"total_ns":%d,"min_ns":0,"median_ns":%d,"p95_ns":%d,"stddev_ns":%d}]`,
+			10000*scale, 10*scale, 20*scale, 900*scale))
 	}
 	diff := Compare(withCalls(1), withCalls(3), 5)
 	require.Len(t, diff.changes, 1)
