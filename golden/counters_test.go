@@ -116,7 +116,8 @@ func TestCountersAccountForEveryRowOfNvprof(t *testing.T) {
 			values += wholePart(t, row["count"]) + wholePart(t, row["unusable"])
 		}
 		require.Positive(t, values, file)
-		assert.Equal(t, query(t, path, "select (select count(*) from #METRIC) + (select count(*) from #METRIC_INSTANCE)"), []string{fmt.Sprint(values)}, file)
+		stored := query(t, path, "select (select count(*) from #METRIC) + (select count(*) from #METRIC_INSTANCE)")
+		assert.Equal(t, []string{fmt.Sprint(values)}, stored, file)
 	}
 }
 

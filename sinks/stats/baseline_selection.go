@@ -25,6 +25,11 @@ func (s selection) matches(other selection) bool {
 	})
 }
 
+// has reports whether the selection has the flag of this name.
+func (s selection) has(name string) bool {
+	return slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") })
+}
+
 // describe returns the flags as one would type them into a shell.
 func (s selection) describe() string {
 	if len(s.flags) == 0 {

@@ -119,9 +119,19 @@ func (g *gate) checkCoverage() {
 	if !g.hasJudged {
 		g.diff.caveats.hasNothingToJudge = true
 		if len(g.diff.failures) == 0 {
-			g.fail(failure{kind: nothingCompared})
+			g.fail(failure{kind: nothingCompared, name: g.runSavedInPart()})
 		}
 	}
+}
+
+// runSavedInPart names a run that lacks a report of which others have rows, or returns "".
+func (g *gate) runSavedInPart() string {
+	for _, lacked := range g.diff.caveats.lackedReports {
+		if lacked.othersHaveRows {
+			return lacked.run
+		}
+	}
+	return ""
 }
 
 func (g *gate) judgeReportTotal(r *report) {
@@ -130,7 +140,7 @@ func (g *gate) judgeReportTotal(r *report) {
 	}
 	g.hasJudged = true
 	totals := g.sumOf(g.rows[r], totalOf)
-	if g.judgeTotal(totals, noiseShare(g.rows[r])).exceedsLimit {
+	if g.judgeTotal(totals, g.noiseShare(g.rows[r])).exceedsLimit {
 		g.fail(failure{kind: slowerTotal, noun: "total of", name: r.name, growth: totals.growth()})
 	}
 }

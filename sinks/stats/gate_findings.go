@@ -15,6 +15,8 @@ type failureKind int
 const (
 	nothingCompared failureKind = iota
 	noGPUWork
+	noKernels
+	idleDevices
 	missingGPU
 	slowerStep
 	slowerGPU
@@ -38,9 +40,16 @@ type failure struct {
 func (f failure) String() string {
 	switch f.kind {
 	case nothingCompared:
+		if f.name != "" {
+			return "the inputs have nothing that can be compared: " + f.name + " lacks reports, so save it without --report"
+		}
 		return "the inputs have nothing that can be compared"
 	case noGPUWork:
 		return f.name + " has no GPU work"
+	case noKernels:
+		return f.name + " has no kernels"
+	case idleDevices:
+		return "nothing ran on the GPUs that --device selects"
 	case missingGPU:
 		return fmt.Sprintf("%s is missing from %s (%d of %d GPUs have work)", f.part, f.name, f.gpus.after, f.gpus.before)
 	default:
@@ -107,6 +116,9 @@ func (d *Diff) notes(named []string) (notes []string) {
 	}
 	if c.hasNothingToJudge && c.missingWork == nil && len(d.failures) == 0 {
 		notes = append(notes, "The inputs share no GPU work, ranges or calls that can be compared.")
+	}
+	if t := &d.gpuTime; !t.fails && t.lacksRuns() && t.judged.growth() > d.limit {
+		notes = append(notes, "The GPU time grew by more than the limit, but within the spread of its kernels; several runs a side would tell.")
 	}
 	if c.differentWork != nil {
 		notes = append(notes, c.differentWork.String())

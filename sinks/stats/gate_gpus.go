@@ -20,14 +20,37 @@ func lacksGPUWork(from *run) bool {
 	return !hasGPUWork(from) && (from.hasGPUTimes || from.tables[kernelsReport] != nil)
 }
 
-// judgeGPUs fails a run without GPU work, a missing GPU, and a GPU that alone is slower.
+// hasKernels reports whether a run is known to have kernels, or graphs of them.
+func hasKernels(from *run) bool {
+	kernels, graphs := from.tables[kernelsReport], from.tables[graphsReport]
+	return kernels != nil && kernels.Rows > 0 || graphs != nil && graphs.Rows > 0
+}
+
+// lacksKernels reports whether a run is known to have none.
+func lacksKernels(from *run) bool {
+	return !hasKernels(from) && from.tables[kernelsReport] != nil && from.tables[graphsReport] != nil
+}
+
+// selectsDevices reports whether a run was asked for the work of certain GPUs.
+func selectsDevices(from *run) bool {
+	return from.selection.has("device") && !from.selection.has("only")
+}
+
+// judgeGPUs fails a run without GPU work or kernels, a missing GPU, and a GPU that alone is slower.
 func (g *gate) judgeGPUs() {
 	all := allOf(g.runs)
 	if !slices.ContainsFunc(all, hasGPUWork) {
+		if slices.ContainsFunc(all, selectsDevices) {
+			g.failAsMissing(failure{kind: idleDevices})
+		}
 		return
 	}
 	if i := slices.IndexFunc(all, lacksGPUWork); i >= 0 {
 		g.failAsMissing(failure{kind: noGPUWork, name: g.nameOfRun(i)})
+		return
+	}
+	if i := slices.IndexFunc(all, lacksKernels); i >= 0 && slices.ContainsFunc(all, hasKernels) {
+		g.failAsMissing(failure{kind: noKernels, name: g.nameOfRun(i)})
 		return
 	}
 	times, areKnown := g.gpuTimes()

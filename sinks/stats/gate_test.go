@@ -55,6 +55,44 @@ func TestNothingToCompareFailsOnlyUnderALimit(t *testing.T) {
 	}
 }
 
+func TestManyNoisyKernelsThatAllGrowFail(t *testing.T) {
+	noisy := func(kernels, slower int) *Baseline {
+		var rows []string
+		for i := range kernels {
+			total := 3000
+			if i < slower {
+				total = 4500
+			}
+			rows = append(rows, fmt.Sprintf(`{"name":"k%d","count":3,"total_ns":%d,"stddev_ns":1500}`, i, total))
+		}
+		return releasedStatistics(t, `"kernels":[`+strings.Join(rows, ",")+`]`)
+	}
+	assert.Equal(t, []string{"total GPU time (+45.0%)"}, Compare(noisy(10, 0), noisy(10, 9), 5).Failures())
+
+	for _, diff := range []*Diff{Compare(noisy(10, 0), noisy(10, 8), 5), Compare(noisy(3, 0), noisy(3, 3), 5)} {
+		assert.Empty(t, diff.Failures())
+		assert.Contains(t, strings.Join(diff.notes(nil), " "), "within the spread of its kernels")
+	}
+}
+
+func TestMissingWorkFails(t *testing.T) {
+	const (
+		copies = `"graphs":[],"memory":[{"name":"Memcpy HtoD","count":1,"total_ns":10}]`
+		ranges = `"kernels":[],"ranges":[{"name":"step","count":1,"total_ns":10}]`
+	)
+	whole := releasedStatistics(t, kernelsNamed(100, "k"), copies)
+	assert.Equal(t, []string{"AFTER has no kernels"}, Compare(whole, releasedStatistics(t, `"kernels":[]`, copies), 5).Failures())
+
+	hostOnly := releasedStatistics(t, ranges)
+	assert.Empty(t, Compare(hostOnly, hostOnly, 5).Failures())
+	hostOnly.runs[0].selection = selection{flags: []string{"--device=9"}, isKnown: true}
+	assert.Equal(t, []string{"nothing ran on the GPUs that --device selects"}, Compare(hostOnly, hostOnly, 5).Failures())
+
+	failures := Compare(releasedStatistics(t, `"api":[]`), whole, 5).Failures()
+	require.Len(t, failures, 1)
+	assert.Contains(t, failures[0], "save it without --report")
+}
+
 func TestSlowerMPICallsAreListedAndPass(t *testing.T) {
 	withCalls := func(scale int) *Baseline {
 		// The deviation is that of a first call which waits for a late rank.

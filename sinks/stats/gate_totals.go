@@ -43,14 +43,34 @@ func (g *gate) sumOf(rows []*change, figure func(figures) float64) measure {
 }
 
 // noiseShare returns the fraction of the rows' total in AFTER that comes from changes of means
-// which are within their spread.
-func noiseShare(rows []*change) float64 {
+// which are within their spread. If nearly all the means grew, none of that is noise.
+func (g *gate) noiseShare(rows []*change) float64 {
+	if grewTogether(rows, g.diff.limit) {
+		return 0
+	}
 	var noise, total float64
 	for _, c := range rows {
 		noise += c.noise()
 		total += float64(c.after.total)
 	}
 	return noise / max(total, 1)
+}
+
+// grewTogether reports whether nine in ten of at least ten rows grew by more than the limit. If
+// each were as likely to shrink, chance would give that about once in a hundred at most.
+func grewTogether(rows []*change, limit float64) bool {
+	const fewest = 10
+	var paired, grown int
+	for _, c := range rows {
+		if !c.isInBothRuns() {
+			continue
+		}
+		paired++
+		if c.meanGrowth() > limit {
+			grown++
+		}
+	}
+	return paired >= fewest && 10*grown >= 9*paired
 }
 
 // judgeTotal judges a total. In single runs it must exceed the limit even without its noise.
@@ -92,9 +112,9 @@ func (g *gate) judgeTotals() {
 		noun = "GPU time per step"
 		gpuTime.judged = g.ownedPerStep()
 		g.judgeSteps()
-		g.judgeOutsideSteps(totals, noiseShare(rows))
+		g.judgeOutsideSteps(totals, g.noiseShare(rows))
 	}
-	gpuTime.judgement = g.judgeTotal(gpuTime.judged, noiseShare(rows))
+	gpuTime.judgement = g.judgeTotal(gpuTime.judged, g.noiseShare(rows))
 	gpuTime.fails = gpuTime.exceedsLimit
 	if gpuTime.fails {
 		g.fail(failure{kind: slowerTotal, noun: noun, growth: gpuTime.judged.growth()})
