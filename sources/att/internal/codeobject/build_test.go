@@ -113,16 +113,16 @@ func testUnit(version uint16, children []byte) []byte {
 	if version == 5 {
 		header = pack(version, []byte{1, 8}, uint32(0))
 	}
-	return withLength(pack(header, byte(1), "/work", uint32(0), byte(2), children, []byte{0, 0}))
+	return withLength(pack(header, byte(1), "/home", uint32(0), byte(2), children, []byte{0, 0}))
 }
 
 // inlinedSources is what the debug information of inlinedKernel says of its instructions.
 var inlinedSources = []string{
-	"/work/k.hip:10",
-	"/work/inc/../h.h:3 -> /work/k.hip:11",
-	"/abs/deep.h:300 -> /work/inc/../h.h:4 -> /work/k.hip:11",
-	"/work/k.hip:0",
-	"/work/inc/../h.h:5 -> /work/k.hip:11",
+	"/home/k.hip:10",
+	"/home/inc/../h.h:3 -> /home/k.hip:11",
+	"/abs/deep.h:300 -> /home/inc/../h.h:4 -> /home/k.hip:11",
+	"/home/k.hip:0",
+	"/home/inc/../h.h:5 -> /home/k.hip:11",
 	"",
 }
 
@@ -136,7 +136,7 @@ func inlinedKernel(version uint16) testObject {
 	header := pack(version)
 	if version == 5 {
 		debug["rnglists"] = pack(byte(6), at+4, at+12, byte(6), at+16, at+20, byte(0))
-		debug["line_str"] = pack("/work", "inc/..", "/abs")
+		debug["line_str"] = pack("/home", "inc/..", "/abs")
 		header = pack(header, []byte{8, 0}, withLength(pack(settings,
 			[]byte{1, 1, 0x1f, 3}, []uint32{0, 6, 13},
 			[]byte{2, 1, 0x08, 2, 0x0f, 4}, "k.hip", byte(0), "k.hip", byte(0), "h.h", byte(1), "deep.h", byte(2))))
