@@ -2,25 +2,9 @@ package encoding
 
 // gfx9 has the encodings of MI100 to MI350.
 var gfx9 = []Encoding{
-	{
-		Name: "sopp", Prefix: "s_nop", Size: 4, Opcode: Field{Low: 16, Width: 7},
-		Pattern: Pattern{Mask: 0xFF800000, Bits: 0xBF800000},
-	},
-	{
-		Name: "sopc", Prefix: "s_", Size: 4, Opcode: Field{Low: 16, Width: 7},
-		Pattern: Pattern{Mask: 0xFF800000, Bits: 0xBF000000},
-		ExtraWord: []Pattern{
-			{Mask: scalarSource, Bits: literal},
-			{Mask: scalarSource << 8, Bits: literal << 8},
-		},
-	},
-	{
-		Name: "sop1", Prefix: "s_", Size: 4, Opcode: Field{Low: 8, Width: 8},
-		Pattern: Pattern{Mask: 0xFF800000, Bits: 0xBE800000},
-		ExtraWord: []Pattern{
-			{Mask: scalarSource, Bits: literal},
-		},
-	},
+	sopp,
+	sopc,
+	sop1,
 	{
 		Name: "sopk", Prefix: "s_", Size: 4, Opcode: Field{Low: 23, Width: 5},
 		Pattern: Pattern{Mask: 0xF0000000, Bits: 0xB0000000},
@@ -44,13 +28,7 @@ var gfx9 = []Encoding{
 		Name: "vop1_dpp", Prefix: "v_", Size: 8, Opcode: Field{Low: 9, Width: 8},
 		Pattern: Pattern{Mask: 0xFE000000 | vectorSource, Bits: 0x7E000000 | dpp},
 	},
-	{
-		Name: "vop1", Prefix: "v_", Size: 4, Opcode: Field{Low: 9, Width: 8},
-		Pattern: Pattern{Mask: 0xFE000000, Bits: 0x7E000000},
-		ExtraWord: []Pattern{
-			{Mask: vectorSource, Bits: literal},
-		},
-	},
+	vop1,
 	{
 		Name: "vopc_sdwa", Prefix: "v_", Size: 8, Opcode: Field{Low: 17, Width: 8},
 		Pattern: Pattern{Mask: 0xFE000000 | vectorSource, Bits: 0x7C000000 | sdwa},
@@ -59,13 +37,7 @@ var gfx9 = []Encoding{
 		Name: "vopc_dpp", Prefix: "v_", Size: 8, Opcode: Field{Low: 17, Width: 8},
 		Pattern: Pattern{Mask: 0xFE000000 | vectorSource, Bits: 0x7C000000 | dpp},
 	},
-	{
-		Name: "vopc", Prefix: "v_", Size: 4, Opcode: Field{Low: 17, Width: 8},
-		Pattern: Pattern{Mask: 0xFE000000, Bits: 0x7C000000},
-		ExtraWord: []Pattern{
-			{Mask: vectorSource, Bits: literal},
-		},
-	},
+	vopc,
 	{
 		Name: "vop2_sdwa", Prefix: "v_", Size: 8, Opcode: Field{Low: 25, Width: 6},
 		Pattern: Pattern{Mask: 0x80000000 | vectorSource, Bits: sdwa},
