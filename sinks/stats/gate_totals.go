@@ -100,6 +100,7 @@ func (g *gate) judgeTotals() {
 		return
 	}
 	g.hasJudged = true
+	noiseShare := g.noiseShare(rows)
 	noun := "total GPU time"
 	switch {
 	case !gpuTime.isPerStep:
@@ -112,9 +113,9 @@ func (g *gate) judgeTotals() {
 		noun = "GPU time per step"
 		gpuTime.judged = g.ownedPerStep()
 		g.judgeSteps()
-		g.judgeOutsideSteps(totals, g.noiseShare(rows))
+		g.judgeOutsideSteps(totals, noiseShare)
 	}
-	gpuTime.judgement = g.judgeTotal(gpuTime.judged, g.noiseShare(rows))
+	gpuTime.judgement = g.judgeTotal(gpuTime.judged, noiseShare)
 	gpuTime.fails = gpuTime.exceedsLimit
 	if gpuTime.fails {
 		g.fail(failure{kind: slowerTotal, noun: noun, growth: gpuTime.judged.growth()})
