@@ -214,7 +214,7 @@ func (s *folderSearch) list(dir string) (paths []string, err error) {
 		return nil, fault.In(dir, fault.Cause(err))
 	}
 	listing = s.latestRun(dir, listing)
-	slices.SortStableFunc(listing, func(a, b os.DirEntry) int { return compareNaturally(a.Name(), b.Name()) })
+	slices.SortStableFunc(listing, func(a, b os.DirEntry) int { return human.CompareNaturally(a.Name(), b.Name()) })
 	for _, item := range listing {
 		path := filepath.Join(dir, item.Name())
 		isLinkToFolder := item.Type() == fs.ModeSymlink && isFolder(path)
@@ -260,20 +260,6 @@ func (s *folderSearch) latestRun(dir string, entries []os.DirEntry) []os.DirEntr
 	return slices.DeleteFunc(entries, func(e os.DirEntry) bool { return isRun(e) && e.Name() != latest })
 }
 
-// compareNaturally orders names with their numbers by value, so rank2 precedes rank10.
-func compareNaturally(a, b string) int {
-	digits := func(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }
-	for a != "" && b != "" {
-		if m, n := digits(a), digits(b); m > 0 && n > 0 && m != n {
-			return m - n
-		}
-		if a[0] != b[0] {
-			break
-		}
-		a, b = a[1:], b[1:]
-	}
-	return strings.Compare(a, b)
-}
 
 // nameWithin returns a path as seen from dir, or as it is if only one of them is absolute.
 func nameWithin(dir, path string) string {

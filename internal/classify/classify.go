@@ -9,7 +9,7 @@ import (
 	"github.com/traceconvert/trace-convert/internal/symbol"
 )
 
-// A Classifier gives classes to the events of one trace. It judges each name once.
+// A Classifier gives classes to the events of one trace. It looks each name up once.
 type Classifier struct {
 	trace         *event.Trace
 	communication *regexp.Regexp
@@ -18,10 +18,10 @@ type Classifier struct {
 
 // nameClasses is what is known of one name.
 type nameClasses struct {
-	asKernel        event.Class // 0 until it is judged
+	asKernel        event.Class // 0 until it is looked up
 	isCommunication bool        // by the user's pattern
 	asRange         event.Class
-	isRangeJudged   bool
+	hasRangeClass   bool
 }
 
 // New returns a classifier for the events of t. Kernels whose names match communication,
@@ -48,7 +48,7 @@ func (c *Classifier) OfOtherEnd(a *event.Arrow) event.Class {
 func (c *Classifier) byKindAndName(kind event.Kind, name event.StringID, stated event.Class) event.Class {
 	switch {
 	case kind == event.Kernel:
-		known := c.judgeKernel(name)
+		known := c.classesOfKernel(name)
 		if known.isCommunication || stated == event.Unclassified || !Suits(stated, kind) {
 			return known.asKernel
 		}
@@ -56,7 +56,7 @@ func (c *Classifier) byKindAndName(kind event.Kind, name event.StringID, stated 
 	case Suits(stated, kind):
 		return stated
 	case kind == event.Range:
-		return c.judgeRange(name)
+		return c.classOfRange(name)
 	}
 	return 0
 }
@@ -79,7 +79,7 @@ func (c *Classifier) entry(name event.StringID) *nameClasses {
 	return &c.byName[name]
 }
 
-func (c *Classifier) judgeKernel(name event.StringID) *nameClasses {
+func (c *Classifier) classesOfKernel(name event.StringID) *nameClasses {
 	known := c.entry(name)
 	if known.asKernel != 0 {
 		return known
@@ -94,10 +94,10 @@ func (c *Classifier) judgeKernel(name event.StringID) *nameClasses {
 	return known
 }
 
-func (c *Classifier) judgeRange(name event.StringID) event.Class {
+func (c *Classifier) classOfRange(name event.StringID) event.Class {
 	known := c.entry(name)
-	if !known.isRangeJudged {
-		known.asRange, known.isRangeJudged = ofRange(c.trace.Strings[name]), true
+	if !known.hasRangeClass {
+		known.asRange, known.hasRangeClass = ofRange(c.trace.Strings[name]), true
 	}
 	return known.asRange
 }

@@ -3,6 +3,8 @@ package cycles
 import (
 	"slices"
 	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/matrix"
 )
 
 // A Rule gives the causes of the three parts of what an executed instruction owns.
@@ -28,7 +30,7 @@ func RuleOf(text, decoderType string) Rule {
 		return Rule{Gap: Idle, Stall: Other, Issue: Other, IsWait: true}
 	case decoderType == "IMMED" || decoderType == "MESSAGE" || decoderType == "CONTEXT":
 		return Rule{Gap: Idle, Stall: Other, Issue: Other}
-	case hasPrefix(text, "v_mfma", "v_smfma", "v_wmma", "v_swmma"):
+	case matrix.IsMatrix(text):
 		return issuing(StallMFMA)
 	case decoderType == "VALU":
 		return issuing(StallVALU)

@@ -99,36 +99,8 @@ func Number(names []string, word string) int64 {
 // ExecMask is an argument that only PC samples have.
 const ExecMask = "exec mask"
 
-// ExtraColumns are the columns of an occupancy record past the sixth. Timelines show
-// them as a list, and only these two methods know how an argument holds it.
-type ExtraColumns []int64
 
-// AppendTo appends the columns as an argument, unless there are none.
-func (c ExtraColumns) AppendTo(args *event.Args, key event.StringID) {
-	if len(c) == 0 {
-		return
-	}
-	text := make([]byte, 0, 64)
-	separator := byte('[')
-	for _, n := range c {
-		text = strconv.AppendInt(append(text, separator), n, 10)
-		separator = ','
-	}
-	args.JSON(key, append(text, ']'))
-}
 
-// Read sets the columns to those of an argument, or to none if args lacks it.
-func (c *ExtraColumns) Read(args event.Args, key event.StringID) error {
-	*c = (*c)[:0]
-	var arg event.Arg
-	if !args.Find(key, &arg) {
-		return nil
-	}
-	if arg.Type != event.JSONArg || json.Unmarshal(arg.Text, c) != nil {
-		return fmt.Errorf("a wave's argument %q or %q is not a list of integers", AtStart, AtEnd)
-	}
-	return nil
-}
 
 // RowsByLine returns the index of the row that each line of a listing stands for. The
 // old layouts repeat lines: the last instruction wins, and a label only if there is none.
@@ -141,3 +113,31 @@ func RowsByLine(code []event.CodeRow) map[int64]int {
 	}
 	return rows
 }
+
+// The arguments that give each cycle of a traced wave to one owner.
+const (
+	// OwnIdle, OwnStall and OwnIssue are the parts of an instruction's idle, stall and issue
+	// times that no earlier instruction has, and that lie within its wave. Each is stated
+	// only where it is not the whole.
+	OwnIdle  = "own idle"
+	OwnStall = "own stall"
+	OwnIssue = "own issue"
+	// Rest is the cycles of a traced wave that none of its instructions owns. Every traced
+	// wave has it, except in the timelines of releases that state none of these arguments.
+	Rest = "rest"
+)
+
+// LoopIteration is the domain of the slices, of the kind Other, that show the iterations of a
+// thread trace's loops.
+const LoopIteration = "loop iteration"
+
+// The arguments of such a slice, besides Wave and Cycles.
+const (
+	Iteration = "iteration" // from 1, each time that the wave enters the loop
+	FirstLine = "first line"
+	LastLine  = "last line"
+	LoopDepth = "loop depth"
+)
+
+// Target is an argument of a branch: the line that it leads to when it is taken.
+const Target = "target"

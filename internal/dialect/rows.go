@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/traceconvert/trace-convert/convert/event"
 )
 
 // Perfetto sorts the rows of a process by name. These groups of a thread trace are named so
@@ -56,3 +59,6 @@ func ParseHelperRow(row string) (tid int64, name string, ok bool) {
 	tid, err := strconv.ParseInt(match[1], 10, 64)
 	return tid, match[2], err == nil
 }
+
+// RangesRow is the name of a GPU's row of projected ranges.
+const RangesRow = "Ranges"

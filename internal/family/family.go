@@ -2,7 +2,7 @@
 //
 // A number is running if it does not follow "=", and on every thread each range with it has a
 // higher one than the range before. It takes two names to make a family, unless a name says
-// that it counts turns, as ProfilerStep#6 does. The suffixes of emit_nvtx never count.
+// that it counts iterations, as ProfilerStep#6 does. The suffixes of emit_nvtx never count.
 package family
 
 import (
@@ -109,7 +109,7 @@ func (f *Finder) Append(other *Finder, ids []event.StringID, trackOffset event.T
 
 // Apply gives the trace the family of every range so far, in place of any that it had.
 func (f *Finder) Apply(t *event.Trace) {
-	families := f.choose(t, f.judgePatterns(t))
+	families := f.choose(t, f.findRisingPatterns(t))
 	for name, stem := range f.stemOf {
 		if stem != 0 {
 			t.SetFamily(event.StringID(name), cmp.Or(families[stem], stem))
@@ -128,8 +128,8 @@ type patternState struct {
 	lastValue  uint64
 }
 
-// judgePatterns finds out of each pattern whether its number only rises.
-func (f *Finder) judgePatterns(t *event.Trace) map[pattern]patternState {
+// findRisingPatterns finds out of each pattern whether its number only rises.
+func (f *Finder) findRisingPatterns(t *event.Trace) map[pattern]patternState {
 	patterns := map[pattern]patternState{}
 	var numbers []number
 	update := func(stem event.StringID, change func(*patternState, number)) {
@@ -218,7 +218,7 @@ func (f *Finder) choose(t *event.Trace, patterns map[pattern]patternState) []eve
 	families := make([]event.StringID, len(f.stems))
 	for _, c := range choices {
 		name := t.Strings[c.stem]
-		if patterns[c.patternIn(name)].chosen > 1 || c.countsTurns(name) {
+		if patterns[c.patternIn(name)].chosen > 1 || c.isNamedAsCounter(name) {
 			families[c.stem] = t.Intern(c.removedFrom(name))
 		}
 	}

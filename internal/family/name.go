@@ -79,12 +79,12 @@ func (n number) removedFrom(name string) string {
 	return before + after
 }
 
-// countingWords are the words after which even a lone number counts the turns of a loop.
+// countingWords are the words after which even a lone number counts the iterations of a loop.
 var countingWords = []string{"step", "iter", "iteration", "epoch", "batch", "frame"}
 
-// countsTurns reports whether the name itself says that the number is running, as
+// isNamedAsCounter reports whether the name itself says that the number is running, as
 // ProfilerStep#6 and "step 7" do, and conv1 and resnet50 do not.
-func (n number) countsTurns(name string) bool {
+func (n number) isNamedAsCounter(name string) bool {
 	if n.end < len(name) {
 		return false
 	}

@@ -27,7 +27,7 @@ func In(path string, err error) error {
 	if _, named := errors.AsType[*fileError](err); named || err == nil {
 		return err
 	}
-	return &fileError{path, err}
+	return &fileError{path: path, err: err}
 }
 
 // Temporary explains a failure to use a temporary file in dir, where an empty

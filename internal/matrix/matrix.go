@@ -28,12 +28,15 @@ type opcode struct {
 
 var mnemonicPattern = regexp.MustCompile(`^v_(mfma|smfmac|wmma|swmmac)(?:_scale)?_[a-z]+\d+_(4x4|16x16|32x32)x(\d{1,3})(\w+)$`)
 
+// IsMatrix reports whether a text begins with the mnemonic of a matrix instruction.
+func IsMatrix(text string) bool { return hasPrefix(text, "v_mfma", "v_smfma", "v_wmma", "v_swmma") }
+
 // HeldCycles returns the cycles for which the vector instruction with this text holds the
 // matrix core: 0 if it is no matrix instruction. known is false for a matrix instruction
 // that has no figure, and for a text that names no opcode and so may stand for one.
 func (g GPU) HeldCycles(text string) (cycles int64, known bool) {
 	text = strings.TrimSpace(text)
-	if !hasPrefix(text, "v_mfma", "v_smfma", "v_wmma", "v_swmma") {
+	if !IsMatrix(text) {
 		return 0, !hasPrefix(text, "VALU", "MATRIX", "unknown vop3p ")
 	}
 	words := strings.Fields(text)

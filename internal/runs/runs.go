@@ -21,7 +21,7 @@ type Verdict int
 
 const (
 	// TooFew means that there are too few runs to tell: no outcome of the test could be
-	// significant (it takes 4 runs against 4, 3 against 5, or 2 against 8), or a single stray run
+	// significant (it takes 4 runs against 4, 3 against 5, or 2 against 8), or a single outlier
 	// hides a clear gap between the others. It does not mean that nothing changed: the caller has
 	// to judge the medians in another way.
 	TooFew Verdict = iota
@@ -69,7 +69,7 @@ func Compare(before, after []float64) Comparison {
 	switch {
 	case c.P <= alpha:
 		c.Verdict = Differs
-	case strayHidesGap(before, after) || strayHidesGap(after, before):
+	case outlierHidesGap(before, after) || outlierHidesGap(after, before):
 		c.Verdict = TooFew
 	default:
 		c.Verdict = Noise
@@ -157,10 +157,10 @@ func pValue(first, second []float64) float64 {
 	return min(result.P, 1)
 }
 
-// strayHidesGap reports whether, but for one run, the sorted set low lies below the sorted set
+// outlierHidesGap reports whether, but for one run, the sorted set low lies below the sorted set
 // high by more than either spreads. One cold run among five is enough to blind a test of ranks
 // to a slowdown of any size.
-func strayHidesGap(low, high []float64) bool {
+func outlierHidesGap(low, high []float64) bool {
 	return isClearlyBelow(low[:len(low)-1], high) || isClearlyBelow(low, high[1:])
 }
 

@@ -15,13 +15,13 @@ type Utilization struct {
 
 // Utilizations are all that RCV derives from one counter each.
 var Utilizations = []Utilization{
-	{"MFMA", "VALU_MFMA_BUSY_CYCLES", 0.25},
-	{"VALU", "ACTIVE_INST_VALU", 1},
-	{"LDS", "ACTIVE_INST_LDS", 2},
-	{"VMEM", "ACTIVE_INST_VMEM", 2},
-	{"FLAT", "ACTIVE_INST_FLAT", 2},
-	{"SCA", "ACTIVE_INST_SCA", 1},
-	{"MISC", "ACTIVE_INST_MISC", 1},
+	{Name: "MFMA", Counter: "VALU_MFMA_BUSY_CYCLES", Factor: 0.25},
+	{Name: "VALU", Counter: "ACTIVE_INST_VALU", Factor: 1},
+	{Name: "LDS", Counter: "ACTIVE_INST_LDS", Factor: 2},
+	{Name: "VMEM", Counter: "ACTIVE_INST_VMEM", Factor: 2},
+	{Name: "FLAT", Counter: "ACTIVE_INST_FLAT", Factor: 2},
+	{Name: "SCA", Counter: "ACTIVE_INST_SCA", Factor: 1},
+	{Name: "MISC", Counter: "ACTIVE_INST_MISC", Factor: 1},
 }
 
 // Percent returns the utilization for values of its counter and of Busy.

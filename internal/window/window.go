@@ -7,7 +7,7 @@ import "math"
 type Window struct{ Start, End int64 }
 
 // All holds every event.
-var All = Window{math.MinInt64, math.MaxInt64}
+var All = Window{Start: math.MinInt64, End: math.MaxInt64}
 
 // Holds reports whether an event overlaps the window. One that only touches it
 // does not, unless the event or the window has no length.

@@ -22,9 +22,8 @@ const (
 	domainArg
 	unclosedArg
 	endedOnThreadArg
-	execMaskArg
+	markingArg // says something by being there
 	classArg
-	collectiveArg
 	deviceArg
 	streamArg
 	agentArg
@@ -41,9 +40,8 @@ var knownArgKeys = [...][]string{
 	domainArg:        {dialect.Domain},
 	unclosedArg:      {dialect.Unclosed},
 	endedOnThreadArg: {dialect.EndedOnThread},
-	execMaskArg:      {dialect.ExecMask},
+	markingArg: {dialect.ExecMask, dialect.CollectiveName},
 	classArg:         {dialect.Class},
-	collectiveArg:    {dialect.CollectiveName},
 	deviceArg:        {"device", "dev-id"},
 	streamArg:        {"stream", "stream-id"},
 	agentArg:         {"agent", "node_id"},
@@ -136,12 +134,11 @@ func (c *classifier) applyArg(known knownArg, arg *event.Arg, e *event.Event, at
 		return true
 	case known == endedOnThreadArg:
 		e.Flags |= event.Unprojected
-	case known == execMaskArg && e.Kind == event.Sample:
-		e.Flags |= event.PCSample
+	case known == markingArg:
+dialect.NoteArgument(e, c.trace.Strings[arg.Key])
 	case known == classArg:
 		return c.applyClass(arg, e)
-	case known == collectiveArg && e.Kind == event.Kernel:
-		e.Class = event.Communication
+	
 	case !moves && e.Kind != event.Sync:
 	case known == deviceArg && isNumber:
 		at.device = n
