@@ -260,7 +260,6 @@ func (s *folderSearch) latestRun(dir string, entries []os.DirEntry) []os.DirEntr
 	return slices.DeleteFunc(entries, func(e os.DirEntry) bool { return isRun(e) && e.Name() != latest })
 }
 
-
 // nameWithin returns a path as seen from dir, or as it is if only one of them is absolute.
 func nameWithin(dir, path string) string {
 	if name, err := filepath.Rel(dir, path); err == nil {

@@ -1,8 +1,6 @@
 package dialect
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -98,9 +96,6 @@ func Number(names []string, word string) int64 {
 
 // ExecMask is an argument that only PC samples have.
 const ExecMask = "exec mask"
-
-
-
 
 // RowsByLine returns the index of the row that each line of a listing stands for. The
 // old layouts repeat lines: the last instruction wins, and a label only if there is none.

@@ -1,8 +1,6 @@
 package dialect
 
-import (
-	"github.com/traceconvert/trace-convert/convert/event"
-)
+import "github.com/traceconvert/trace-convert/convert/event"
 
 // The arguments that timelines derive from an event's fields and arrows.
 const (
@@ -22,12 +20,6 @@ const (
 	CollectiveWait = "collective wait (ns)"
 	CameLast       = "came last"
 )
-
-
-
-
-
-
 
 // Class is the argument in which timelines state an event's class.
 const Class = "class"
@@ -53,10 +45,10 @@ const (
 // NoteArgument sets what an event that comes from text is known to be by having an argument
 // with this key, whatever its value.
 func NoteArgument(e *event.Event, key string) {
-switch {
-case key == ExecMask && e.Kind == event.Sample:
-e.Flags |= event.PCSample
-case key == CollectiveName && e.Kind == event.Kernel:
-e.Class = event.Communication
-}
+	switch {
+	case key == ExecMask && e.Kind == event.Sample:
+		e.Flags |= event.PCSample
+	case key == CollectiveName && e.Kind == event.Kernel:
+		e.Class = event.Communication
+	}
 }

@@ -1,11 +1,6 @@
 package dialect
 
-import (
-	"strings"
-	"time"
-
-	"github.com/traceconvert/trace-convert/convert/event"
-)
+import "github.com/traceconvert/trace-convert/convert/event"
 
 // IsReservedCategory reports whether a category stands for a kind in our own files alone. In
 // any other file it is that file's own word. Our JSON marks an event that keeps such a word

@@ -10,9 +10,6 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 )
 
-
-
-
 // Generator is the value of "generator" in our JSON files.
 const Generator = "trace-convert"
 
@@ -25,7 +22,6 @@ const BackwardFlow = "fwdbwd"
 // CollectiveFlow is the category of the arrows from the rank that came last to a collective to the others.
 const CollectiveFlow = "collective"
 
-
 // PlainFlow is the category and the name of an arrow that has none of its own.
 const PlainFlow = "flow"
 
@@ -34,9 +30,6 @@ const (
 	DistributedInfo  = "distributedInfo"
 	DeviceProperties = "deviceProperties"
 )
-
-
-
 
 // NoteCopyName gives a copy or a fill its base name, where the name came as one text such as
 // "Memcpy HtoD (Pinned -> Device)".

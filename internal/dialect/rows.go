@@ -5,9 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
-
-	"github.com/traceconvert/trace-convert/convert/event"
 )
 
 // Perfetto sorts the rows of a process by name. These groups of a thread trace are named so

@@ -1,8 +1,6 @@
 package human
 
-import (
-	"strings"
-)
+import "strings"
 
 // CompareNaturally orders names with their numbers by value, so rank2 precedes rank10.
 func CompareNaturally(a, b string) int {

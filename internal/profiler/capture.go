@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -96,8 +95,6 @@ func relative(path string) string {
 	}
 	return path
 }
-
-
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

@@ -1,21 +1,18 @@
 package profiler
 
 import (
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 // escapeGlob returns the pattern that matches just this path. On Windows a backslash is the
 // separator and escapes nothing, so special characters go into brackets.
 func escapeGlob(path string) string {
-if filepath.Separator != '\\' {
-path = strings.ReplaceAll(path, `\`, `\\`)
-}
-return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(path)
+	if filepath.Separator != '\\' {
+		path = strings.ReplaceAll(path, `\`, `\\`)
+	}
+	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace(path)
 }
 
 // globOf returns the pattern for a name with placeholders. One whose text is not known matches anything.

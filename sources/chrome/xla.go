@@ -7,7 +7,6 @@ import (
 	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 	"github.com/traceconvert/trace-convert/sources/internal/xla"
-	"github.com/traceconvert/trace-convert/sources/internal/xlaevent"
 )
 
 // An xlaTranslator reads the trace.json that JAX and TensorFlow 2 make of an .xplane.pb. A pid is
@@ -15,15 +14,15 @@ import (
 type xlaTranslator struct {
 	r      *reader
 	planes map[*rebuild.Owner]xlaPlane
-	hosts  *memo.Memo[string, *xlaevent.Interpreter]
+	hosts  *memo.Memo[string, *xla.Interpreter]
 	// interpreters are those of hosts, in the order of their first events.
-	interpreters []*xlaevent.Interpreter
-	lines        *memo.Memo[*rebuild.Row, xlaevent.Line]
-	roles        *memo.Memo[event.StringID, xlaevent.Role]
+	interpreters []*xla.Interpreter
+	lines        *memo.Memo[*rebuild.Row, xla.Line]
+	roles        *memo.Memo[event.StringID, xla.Role]
 	// longNameKey is the argument that has an event's name, if the file shows a shorter one.
 	longNameKey event.StringID
 
-	record xlaevent.Record
+	record xla.Record
 	kept   event.Args
 }
 
@@ -57,7 +56,7 @@ func newXLATranslator(r *reader) rebuild.Translator {
 	}
 	t := &xlaTranslator{r: r, planes: planes, longNameKey: r.Intern("long_name")}
 	t.hosts, t.lines = memo.New(t.addHost), memo.New(t.addLine)
-	t.roles = memo.New(func(key event.StringID) xlaevent.Role { return xlaevent.RoleOf(r.Strings[key]) })
+	t.roles = memo.New(func(key event.StringID) xla.Role { return xla.RoleOf(r.Strings[key]) })
 	return t
 }
 
@@ -66,13 +65,13 @@ func (t *xlaTranslator) Claims(row *rebuild.Row, category string) bool {
 	return isPlane && category == ""
 }
 
-func (t *xlaTranslator) addHost(host string) *xlaevent.Interpreter {
-	in := xlaevent.New(t.r.Recorder, host, t.r.budget)
+func (t *xlaTranslator) addHost(host string) *xla.Interpreter {
+	in := xla.New(t.r.Recorder, host, t.r.budget)
 	t.interpreters = append(t.interpreters, in)
 	return in
 }
 
-func (t *xlaTranslator) addLine(row *rebuild.Row) xlaevent.Line {
+func (t *xlaTranslator) addLine(row *rebuild.Row) xla.Line {
 	plane := t.planes[row.Owner]
 	in := t.hosts.Get(plane.host)
 	if plane.isGPU {
@@ -83,13 +82,13 @@ func (t *xlaTranslator) addLine(row *rebuild.Row) xlaevent.Line {
 
 func (t *xlaTranslator) Translate(s *rebuild.Slice) {
 	r, record, line := t.r, &t.record, t.lines.Get(s.Row)
-	*record = xlaevent.Record{Event: s.Event}
+	*record = xla.Record{Event: s.Event}
 	record.Track, t.kept = line.Track, t.kept[:0]
 	var arg event.Arg
 	for args := s.Args; len(args) > 0; {
 		rest := args.Next(&arg)
 		role := t.roles.Get(arg.Key)
-		if role != xlaevent.Plain {
+		if role != xla.Plain {
 			record.SetStat(role, r.argText(&arg))
 		}
 		if arg.Key == t.longNameKey {

@@ -7,11 +7,10 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/internal/xla"
-	"github.com/traceconvert/trace-convert/sources/internal/xlaevent"
 )
 
 // targetOf returns where the events of a line go, and how they are read.
-func (r *reader) targetOf(p *plane, l *line) xlaevent.Line {
+func (r *reader) targetOf(p *plane, l *line) xla.Line {
 	if device, isGPU := xla.GPUOfPlane(p.name); isGPU {
 		return r.targetOfGPU(p, device, l)
 	}
@@ -22,7 +21,7 @@ func (r *reader) targetOf(p *plane, l *line) xlaevent.Line {
 }
 
 // targetOfGPU also notes what the plane says of its GPU.
-func (r *reader) targetOfGPU(p *plane, device int, l *line) xlaevent.Line {
+func (r *reader) targetOfGPU(p *plane, device int, l *line) xla.Line {
 	target := r.interpreter.GPULine(device, l.name)
 	g := &r.Groups[r.Tracks[target.Track].Group]
 	g.MemoryBytes, g.Processors = p.number("memory_size"), int(p.number("core_count"))
@@ -31,21 +30,21 @@ func (r *reader) targetOfGPU(p *plane, device int, l *line) xlaevent.Line {
 }
 
 // targetOfOtherDevice is for a plane such as a TPU's, whose lines repeat each other in ways that we do not know.
-func (r *reader) targetOfOtherDevice(p *plane, l *line) xlaevent.Line {
+func (r *reader) targetOfOtherDevice(p *plane, l *line) xla.Line {
 	process, label := r.interpreter.Process(), cmp.Or(strings.TrimPrefix(p.name, "/device:"), "Device")
 	if !slices.ContainsFunc(r.Groups, func(g event.Group) bool { return g.Process == process && g.Label == label }) {
 		r.Input.Warn("%q is not a GPU; its events are drawn, and do not count as GPU work", p.name)
 	}
-	return xlaevent.Line{
+	return xla.Line{
 		Track:     r.GroupTrack(r.Group(process, label), event.OtherTrack, cmp.Or(l.name, "Unnamed")),
-		Interpret: func(e *xlaevent.Record) { e.Kind = event.Other },
+		Interpret: func(e *xla.Record) { e.Kind = event.Other },
 	}
 }
 
 // emitRecord emits an event of a line whose times count from base.
-func (r *reader) emitRecord(decoded *record, to xlaevent.Line, base int64) {
+func (r *reader) emitRecord(decoded *record, to xla.Line, base int64) {
 	e := &r.interpreted
-	*e = xlaevent.Record{}
+	*e = xla.Record{}
 	e.Track, e.Name = to.Track, decoded.intern(r.Trace)
 	e.Start, e.End = base+decoded.start, base+decoded.end
 	for i := range decoded.stats {

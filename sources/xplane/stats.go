@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/sources/internal/xlaevent"
+	"github.com/traceconvert/trace-convert/sources/internal/xla"
 )
 
 // A stat is a named value of an event or a plane.
@@ -56,9 +56,9 @@ func (s *stat) integer() int64 {
 }
 
 // noteIn gives a record the stat's value, if the stat has a role.
-func (s *stat) noteIn(r *xlaevent.Record) {
+func (s *stat) noteIn(r *xla.Record) {
 	switch role := s.name.role; {
-	case role == xlaevent.Plain:
+	case role == xla.Plain:
 	case s.number == statInt || s.number == statUint:
 		r.SetIntegerStat(role, int64(s.value))
 	default:

@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/sources/internal/xlaevent"
+	"github.com/traceconvert/trace-convert/sources/internal/xla"
 )
 
 // A space is all of a file but its events. The first pass gathers it.
@@ -47,7 +47,7 @@ type eventType struct {
 // A statName is the name of a stat, or the text that a stat refers to.
 type statName struct {
 	text string
-	role xlaevent.Role
+	role xla.Role
 	id   event.StringID // zero until it is needed
 }
 
@@ -117,7 +117,7 @@ func (p *plane) add(f field, data []byte) bool {
 		return ok
 	case planeStatMetadata:
 		id, metadata, ok := parseEntry(data)
-		p.statNames[id] = &statName{text: metadata.name, role: xlaevent.RoleOf(metadata.name)}
+		p.statNames[id] = &statName{text: metadata.name, role: xla.RoleOf(metadata.name)}
 		return ok
 	}
 	return true

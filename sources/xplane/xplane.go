@@ -2,7 +2,7 @@
 //
 // The names that a plane's events use come after them, and a plane can be gigabytes long.
 // So the file is read twice: once for all but the events, and once for those.
-// Package xlaevent says what each event is.
+// Package xla says what each event is.
 package xplane
 
 import (
@@ -12,20 +12,20 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
-	"github.com/traceconvert/trace-convert/sources/internal/xlaevent"
+	"github.com/traceconvert/trace-convert/sources/internal/xla"
 )
 
 // A reader emits the events of one file.
 type reader struct {
 	*event.Recorder
 	file        *input.File
-	interpreter *xlaevent.Interpreter
+	interpreter *xla.Interpreter
 	// sessionStart is the Unix time from which the lines count, or 0.
 	sessionStart int64
 
 	// record and interpreted are the current event, as the file has it and as it is emitted.
 	record      record
-	interpreted xlaevent.Record
+	interpreted xla.Record
 }
 
 func readSpace(f *input.File, rec *event.Recorder) error {
@@ -38,7 +38,7 @@ func readSpace(f *input.File, rec *event.Recorder) error {
 		rec.Input.Lose("events whose names are in the unreadable part", sp.unnamed)
 	}
 
-	r := &reader{Recorder: rec, file: f, interpreter: xlaevent.New(rec, sp.host, f.Budget)}
+	r := &reader{Recorder: rec, file: f, interpreter: xla.New(rec, sp.host, f.Budget)}
 	defer r.interpreter.Close()
 	r.describe(&sp)
 	if err := readPass(f, rec, 1, func(s *stream) error { return r.readPlanes(s, sp.planes) }); err != nil {

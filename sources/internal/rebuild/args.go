@@ -40,7 +40,7 @@ var knownArgKeys = [...][]string{
 	domainArg:        {dialect.Domain},
 	unclosedArg:      {dialect.Unclosed},
 	endedOnThreadArg: {dialect.EndedOnThread},
-	markingArg: {dialect.ExecMask, dialect.CollectiveName},
+	markingArg:       {dialect.ExecMask, dialect.CollectiveName},
 	classArg:         {dialect.Class},
 	deviceArg:        {"device", "dev-id"},
 	streamArg:        {"stream", "stream-id"},
@@ -135,10 +135,10 @@ func (c *classifier) applyArg(known knownArg, arg *event.Arg, e *event.Event, at
 	case known == endedOnThreadArg:
 		e.Flags |= event.Unprojected
 	case known == markingArg:
-dialect.NoteArgument(e, c.trace.Strings[arg.Key])
+		dialect.NoteArgument(e, c.trace.Strings[arg.Key])
 	case known == classArg:
 		return c.applyClass(arg, e)
-	
+
 	case !moves && e.Kind != event.Sync:
 	case known == deviceArg && isNumber:
 		at.device = n

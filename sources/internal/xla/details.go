@@ -8,62 +8,62 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 )
 
-// Unknown is the value of a number that the details lack, or give wrongly.
-const Unknown = -1
+// unknown is the value of a number that the details lack, or give wrongly.
+const unknown = -1
 
-// A Launch is what [KernelDetails] says.
-type Launch struct {
-	// Grid and Block are all zero if they are not known.
-	Grid, Block             [3]int64
-	Registers, SharedMemory int64
+// A launchDetails is what the stat kernel_details says.
+type launchDetails struct {
+	// grid and block are all zero if they are not known.
+	grid, block             [3]int64
+	registers, sharedMemory int64
 }
 
-// ParseLaunch reads details such as "regs:38 shm:0 grid:160,1,1 block:1024,1,1".
-func ParseLaunch(details string) Launch {
-	l := Launch{
-		Grid: triple(valueOf(details, "grid")), Block: triple(valueOf(details, "block")),
-		Registers: number(details, "regs"), SharedMemory: max(number(details, "shm"), number(details, "group_mem")),
+// parseLaunch reads details such as "regs:38 shm:0 grid:160,1,1 block:1024,1,1".
+func parseLaunch(details string) launchDetails {
+	l := launchDetails{
+		grid: triple(valueOf(details, "grid")), block: triple(valueOf(details, "block")),
+		registers: number(details, "regs"), sharedMemory: max(number(details, "shm"), number(details, "group_mem")),
 	}
-	if static := number(details, "static_shared"); static != Unknown {
-		l.SharedMemory = static + max(number(details, "dynamic_shared"), 0)
+	if static := number(details, "static_shared"); static != unknown {
+		l.sharedMemory = static + max(number(details, "dynamic_shared"), 0)
 	}
 	// Some versions for ROCm print both from memory that they never set.
 	const maxRegisters = 1024
-	if l.Registers > maxRegisters || l.Registers == Unknown && valueOf(details, "regs") != "" {
-		l.Registers, l.SharedMemory = Unknown, Unknown
+	if l.registers > maxRegisters || l.registers == unknown && valueOf(details, "regs") != "" {
+		l.registers, l.sharedMemory = unknown, unknown
 	}
 	return l
 }
 
-// AddTo adds what is known of the launch to a kernel's arguments.
-func (l *Launch) AddTo(args *event.Args, keys *gpu.Keys) {
-	if l.Grid != [3]int64{} {
-		args.Triple(keys.Grid, l.Grid[0], l.Grid[1], l.Grid[2])
+// addTo adds what is known of the launch to a kernel's arguments.
+func (l *launchDetails) addTo(args *event.Args, keys *gpu.Keys) {
+	if l.grid != [3]int64{} {
+		args.Triple(keys.Grid, l.grid[0], l.grid[1], l.grid[2])
 	}
-	if l.Block != [3]int64{} {
-		args.Triple(keys.Block, l.Block[0], l.Block[1], l.Block[2])
+	if l.block != [3]int64{} {
+		args.Triple(keys.Block, l.block[0], l.block[1], l.block[2])
 	}
-	if l.Registers != Unknown {
-		args.Int(keys.Registers, l.Registers)
+	if l.registers != unknown {
+		args.Int(keys.Registers, l.registers)
 	}
-	if l.SharedMemory != Unknown {
-		args.Int(keys.SharedMemory, l.SharedMemory)
+	if l.sharedMemory != unknown {
+		args.Int(keys.SharedMemory, l.sharedMemory)
 	}
 }
 
-// A Transfer is what [CopyDetails] or [FillDetails] says.
-type Transfer struct {
-	Bytes int64
-	// From and To are kinds of memory, such as "Pinned". Both are empty unless both are known.
-	From, To string
+// A transferDetails is what the stat memcpy_details or Memset_details says.
+type transferDetails struct {
+	bytes int64
+	// from and to are kinds of memory, such as "Pinned". Both are empty unless both are known.
+	from, to string
 }
 
-// ParseTransfer reads details such as "kind_src:pinned kind_dst:device size:112 dest:4 async:0".
-func ParseTransfer(details string) Transfer {
-	t := Transfer{Bytes: max(number(details, "size"), number(details, "num_bytes"))}
+// parseTransfer reads details such as "kind_src:pinned kind_dst:device size:112 dest:4 async:0".
+func parseTransfer(details string) transferDetails {
+	t := transferDetails{bytes: max(number(details, "size"), number(details, "num_bytes"))}
 	from, to := memoryKinds[valueOf(details, "kind_src")], memoryKinds[valueOf(details, "kind_dst")]
 	if from != "" && to != "" {
-		t.From, t.To = from, to
+		t.from, t.to = from, to
 	}
 	return t
 }
@@ -78,8 +78,8 @@ var directions = map[string]string{
 	"CopyHostToDevice": "HtoD", "CopyDeviceToHost": "DtoH", "CopyDeviceToDevice": "DtoD", "CopyHostToHost": "HtoH",
 }
 
-// Direction returns the direction, such as "HtoD", that a copy's name states.
-func Direction(name string) (direction string, ok bool) {
+// directionOf returns the direction, such as "HtoD", that a copy's name states.
+func directionOf(name string) (direction string, ok bool) {
 	direction, ok = directions[name]
 	return direction, ok
 }
@@ -97,7 +97,7 @@ func valueOf(details, key string) string {
 func number(details, key string) int64 {
 	n, err := strconv.ParseUint(valueOf(details, key), 10, 62)
 	if err != nil {
-		return Unknown
+		return unknown
 	}
 	return int64(n)
 }

@@ -1,4 +1,4 @@
-package xlaevent
+package xla
 
 import (
 	"maps"
@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/sources/internal/xla"
 )
 
 // A stepFinder adds a range for each step, named as PyTorch's are so that every reader of our
@@ -73,7 +72,7 @@ func (f *stepFinder) emitGroups(rec *event.Recorder, process event.ProcessID) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(f.groups)) {
 		if g := f.groups[id]; g.isOnHost && g.hasKernels {
-			track := rec.ProcessTrack(process, event.OtherTrack, xla.StepsLine)
+			track := rec.ProcessTrack(process, event.OtherTrack, stepsLine)
 			emitStep(rec, id, event.Event{Track: track, Start: g.start, End: g.end})
 		}
 	}

@@ -1,4 +1,4 @@
-package xlaevent
+package xla
 
 import (
 	"testing"

@@ -1,4 +1,4 @@
-package xlaevent
+package xla
 
 import (
 	"math"
@@ -78,7 +78,7 @@ func tensorFlowType(name string) string {
 	return ""
 }
 
-func (in *Interpreter) judgeHostName(whole event.StringID) *hostName {
+func (in *Interpreter) parseHostName(whole event.StringID) *hostName {
 	name := in.rec.Strings[whole]
 	h := &hostName{kind: event.Other, name: whole, isJitCall: strings.HasPrefix(name, "PjitFunction(")}
 	domain := annotationDomain
