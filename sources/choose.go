@@ -1,18 +1,13 @@
 package sources
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
-	"github.com/traceconvert/trace-convert/internal/parallel"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
 // A chooser keeps one form of each process among the profiles that were found in a folder.
@@ -37,10 +32,10 @@ func (s *source) choose(dir string, found []*format.Profile) error {
 	ours, readable := partition(readable, func(p *format.Profile) bool { return p.Fidelity == format.Derived })
 	if len(readable) == 0 {
 		// One conversion may have written out.json and out.pftrace.
-		seen := map[namesake]bool{}
+		seen := map[sharedName]bool{}
 		ours, s.profiles = partition(ours, func(p *format.Profile) bool {
-			isRepeat := seen[namesakeOf(p)]
-			seen[namesakeOf(p)] = true
+			isRepeat := seen[sharedNameOf(p)]
+			seen[sharedNameOf(p)] = true
 			return isRepeat
 		})
 	} else {
@@ -74,167 +69,27 @@ func (s *source) preferTraces(dir string, found []*format.Profile) []*format.Pro
 	return others
 }
 
-// A namesake is what the names of a profile's forms have in common. It settles only what
+// A sharedName is what the names of a profile's forms have in common. It settles only what
 // the content of a file that we cannot read ourselves cannot.
-type namesake struct{ dir, stem string }
+type sharedName struct{ dir, stem string }
 
-func namesakeOf(p *format.Profile) namesake {
-	name := withoutCompression(filepath.Base(p.Name))
-	return namesake{dir: filepath.Dir(p.Name), stem: strings.TrimSuffix(name, filepath.Ext(name))}
+func sharedNameOf(p *format.Profile) sharedName {
+	name := input.WithoutCompression(filepath.Base(p.Name))
+	return sharedName{dir: filepath.Dir(p.Name), stem: strings.TrimSuffix(name, filepath.Ext(name))}
 }
 
 // accountForRefused counts as lost the profiles that we know and cannot read, unless they
 // have no timeline or a readable form is beside them.
 func (c *chooser) accountForRefused(refused, readable []*format.Profile) {
-	isReadable := map[namesake]bool{}
+	isReadable := map[sharedName]bool{}
 	for _, p := range readable {
-		isReadable[namesakeOf(p)] = true
+		isReadable[sharedNameOf(p)] = true
 	}
 	for _, p := range refused {
-		if p.HasNoTimeline || isReadable[namesakeOf(p)] {
+		if p.HasNoTimeline || isReadable[sharedNameOf(p)] {
 			c.notef("%s: passing over %s: %v", c.dir, nameWithin(c.dir, p.Name), p.Refusal)
 		} else {
 			c.unreadable = append(c.unreadable, fault.In(p.Name, p.Refusal))
-		}
-	}
-}
-
-// dropRepeats removes the profiles whose processes are all in others, by the cheapest
-// evidence that settles it.
-func (c *chooser) dropRepeats() error {
-	if !c.env.Salvage { // or one copy of a recording may be less whole than another
-		c.repeats = repeatedRecordings(c.profiles)
-	}
-	c.markExports()
-	c.markExportsOfDatabases()
-	if err := c.dropRepeatedExports(); err != nil {
-		return err
-	}
-	exports := map[namesake]string{} // the family of each database
-	for _, p := range c.profiles {
-		if p.Fidelity == format.InDatabase {
-			exports[namesakeOf(p)] = p.Family
-		}
-	}
-	var surveyable []*format.Profile
-	for _, p := range c.profiles {
-		if p.IsOpaque {
-			c.repeats[p] = exports[namesakeOf(p)] == p.Family
-		} else if p.Family != "" && !c.repeats[p] {
-			surveyable = append(surveyable, p)
-		}
-	}
-	surveys, err := c.surveyRivals(surveyable)
-	if err != nil {
-		return err
-	}
-	heldBy := matchProcesses(surveys)
-	for _, s := range surveys {
-		c.settle(s, heldBy)
-	}
-	_, c.profiles = partition(c.profiles, func(p *format.Profile) bool { return c.repeats[p] })
-	return nil
-}
-
-// markExports marks as repeats the files that a profiler made from its own profiles.
-func (c *chooser) markExports() {
-	for _, p := range c.profiles {
-		if p.HasExport == nil {
-			continue
-		}
-		for _, other := range c.profiles {
-			if other.Fidelity < p.Fidelity && p.HasExport(p.Name, other.Name) {
-				c.repeats[other] = true
-			}
-		}
-	}
-}
-
-// markExportsOfDatabases marks as repeats the traces for viewers that begin with a database's
-// first record. Their times are rounded, so a survey would find nothing in common.
-func (c *chooser) markExportsOfDatabases() {
-	inDatabase := map[format.Fingerprint]bool{}
-	for _, p := range c.profiles {
-		if p.Fidelity == format.InDatabase {
-			for _, fingerprint := range p.Fingerprints {
-				inDatabase[fingerprint] = true
-			}
-		}
-	}
-	for _, p := range c.profiles {
-		if p.Fidelity == format.Drawn && !mayBeMerge(p) && slices.ContainsFunc(p.Fingerprints, func(f format.Fingerprint) bool { return inDatabase[f] }) {
-			c.repeats[p] = true
-		}
-	}
-}
-
-// surveyRivals surveys the profiles that have a rival, and then the whole family of any
-// that turns out to be a merge. It returns the surveys in the order of the profiles.
-func (c *chooser) surveyRivals(profiles []*format.Profile) ([]*survey, error) {
-	surveys := make([]*survey, len(profiles))
-	surveyIf := func(isWanted func(*format.Profile) bool) error {
-		return parallel.Each(c.env.Context, len(profiles), parallel.Workers(), func(ctx context.Context, i int) error {
-			if surveys[i] != nil || !isWanted(profiles[i]) {
-				return nil
-			}
-			surveys[i] = surveyOf(*c.env, profiles[i])
-			return cmp.Or(context.Cause(ctx), c.fatal(surveys[i].err))
-		})
-	}
-	rivals := findRivals(profiles)
-	if err := surveyIf(func(p *format.Profile) bool { return rivals[p] }); err != nil {
-		return nil, err
-	}
-	hasMerge := map[string]bool{}
-	for _, s := range surveys {
-		if s != nil && (s.isMerge && !showsAllProcesses(s.profile) || mayBeMerge(s.profile)) {
-			hasMerge[s.profile.Family] = true
-		}
-	}
-	err := surveyIf(func(p *format.Profile) bool { return hasMerge[p.Family] })
-	return slices.DeleteFunc(surveys, func(s *survey) bool { return s == nil }), err
-}
-
-// settle decides how much of a surveyed profile is read.
-func (c *chooser) settle(s *survey, heldBy map[*surveyedProcess]*surveyedProcess) {
-	repeated := map[int]bool{}
-	for _, p := range s.processes {
-		if holder := heldBy[p]; holder != nil {
-			repeated[p.index] = true
-			c.accountForSurplus(p, holder)
-		}
-	}
-	switch {
-	case len(repeated) == 0:
-	case len(repeated) < len(s.processes):
-		s.profile.Read = withoutProcesses(s.profile.Read, repeated)
-		c.notef("%s: reading only those processes of %s that no other file holds as fully", c.dir, nameWithin(c.dir, s.profile.Name))
-	default:
-		c.repeats[s.profile] = true
-		if s.err != nil {
-			c.unreadable = append(c.unreadable, s.err)
-		}
-	}
-}
-
-// accountForSurplus tells of the records that a form has and the chosen form lacks. A trace
-// for viewers may draw a record twice or under another category, so its surplus is no loss.
-func (c *chooser) accountForSurplus(p, holder *surveyedProcess) {
-	name := nameWithin(c.dir, p.survey.profile.Name)
-	if min(p.survey.profile.Fidelity, holder.survey.profile.Fidelity) == format.Drawn {
-		if p.records > holder.records {
-			c.notef("%s: %s has %d records of process %d, and %s only %d; name a file to read it",
-				c.dir, name, p.records, p.pid, nameWithin(c.dir, holder.survey.profile.Name), holder.records)
-		}
-		return
-	}
-	byName := func(a, b recordCategory) int {
-		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.domain, b.domain))
-	}
-	for _, category := range slices.SortedFunc(maps.Keys(p.categories), byName) {
-		if surplus := p.categories[category] - holder.categories[category]; surplus > 0 {
-			what := fmt.Sprintf("%v records that only %s holds (name that file to read it)", category, name)
-			c.surplus[holder.survey.profile] = append(c.surplus[holder.survey.profile], event.Tally{What: what, Count: surplus})
 		}
 	}
 }
@@ -276,4 +131,19 @@ func listProfiles(dir string, profiles []*format.Profile) string {
 		names[i] = nameWithin(dir, p.Name)
 	}
 	return format.ListNames(names)
+}
+
+// addRawFiles tells each decoded thread trace of the raw files that it may have been decoded from.
+func addRawFiles(kept, passed []*format.Profile) {
+	byDispatch := map[string][]string{}
+	for _, p := range passed {
+		if p.Dispatch != "" {
+			byDispatch[p.Dispatch] = append(byDispatch[p.Dispatch], p.RawFiles...)
+		}
+	}
+	for _, p := range kept {
+		if !isRawProfile(p) {
+			p.RawFiles = byDispatch[p.Dispatch]
+		}
+	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/parallel"
-	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
@@ -18,12 +17,19 @@ import (
 // A text export has rounded times, an origin of its own and often no process, so a survey cannot
 // match it record by record. It is matched with the profile that it came from by totals.
 
-// profileTotals holds the totals of a profile's GPU operations, runtime calls and ranges,
-// in the order of their weight as evidence.
+// The classes of records that are summed, in the order of their weight as evidence.
+const (
+	operationTotals = iota
+	callTotals
+	rangeTotals
+	totalsCount
+)
+
+// profileTotals holds the totals of a profile's GPU operations, runtime calls and ranges.
 type profileTotals struct {
 	profile *format.Profile
-	classes [3]recordTotals
-	// operations divides the first class into kernels, copies and fills.
+	classes [totalsCount]recordTotals
+	// operations divides the operations into kernels, copies and fills.
 	operations [3]recordTotals
 	isWhole    bool // it was read to its end
 
@@ -103,14 +109,14 @@ func (c *chooser) dropRepeatedExports() error {
 	})
 	for i, totals := range all {
 		if totals.profile.Export != nil && totals.isWhole && !c.repeats[totals.profile] {
-			c.settleExport(totals, all[:i])
+			c.dropIfExported(totals, all[:i])
 		}
 	}
 	return err
 }
 
-// settleExport passes over an export if it came from one of the fuller profiles.
-func (c *chooser) settleExport(export *profileTotals, fuller []*profileTotals) {
+// dropIfExported passes over an export if it came from one of the fuller profiles.
+func (c *chooser) dropIfExported(export *profileTotals, fuller []*profileTotals) {
 	var best exportMatch
 	var origin *format.Profile
 	for _, other := range fuller {
@@ -136,7 +142,7 @@ func familyOf(p *format.Profile) string {
 	return p.Family
 }
 
-// matchWith returns the evidence that an export repeats a fuller profile. Names settle what totals cannot.
+// matchWith returns the evidence that an export repeats a fuller profile. Names keepNewProcesses what totals cannot.
 func (t *profileTotals) matchWith(fuller *profileTotals) exportMatch {
 	if familyOf(t.profile) != familyOf(fuller.profile) || !fuller.isWhole && !fuller.profile.IsOpaque {
 		return noMatch
@@ -175,7 +181,7 @@ func (t *profileTotals) matchWith(fuller *profileTotals) exportMatch {
 }
 
 func (t *profileTotals) isNamedAfter(p *format.Profile) bool {
-	source := namesakeOf(p)
+	source := sharedNameOf(p)
 	rest, isPrefix := strings.CutPrefix(t.profile.Export.Stem, source.stem)
 	return isPrefix && (rest == "" || rest[0] == '.') && filepath.Dir(t.profile.Files[0].Name) == source.dir
 }
@@ -187,16 +193,11 @@ func (t *profileTotals) count() (n int64) {
 	return n
 }
 
-// read reads the profile, and leaves it ready to be read again.
+// read sums up the profile.
 func (t *profileTotals) read(env input.Env) error {
-	env.Budget = spill.NewBudget(sortMemory, env.TempDir)
 	t.ctx, t.rec = env.Context, event.NewRecorder(event.NewTrace(), t)
-	err := resumeAndRead(&env, t.profile, t.rec)
-	for _, f := range t.profile.Files {
-		f.Suspend()
-	}
-	env.Budget, t.rec = nil, nil // the files outlive the budget's buffers
-	t.isWhole = err == nil
+	err := readAndSuspend(env, t.profile, t.rec)
+	t.rec, t.isWhole = nil, err == nil
 	return err
 }
 
@@ -205,12 +206,12 @@ func (t *profileTotals) Receive(e *event.Event, _ event.Args, _ []event.Arrow) {
 	operation := slices.Index([]event.Kind{event.Kernel, event.Memcpy, event.Memset}, e.Kind)
 	switch {
 	case operation >= 0:
-		t.classes[0].add(e)
+		t.classes[operationTotals].add(e)
 		t.operations[operation].add(e)
 	case e.Kind == event.API && (t.rec.Strings[e.Domain] == gpu.Runtime || t.rec.Strings[e.Domain] == gpu.Driver):
-		t.classes[1].add(e)
+		t.classes[callTotals].add(e)
 	case e.Kind == event.Range && !e.Flags.Has(event.Mark|event.Unclosed):
-		t.classes[2].add(e)
+		t.classes[rangeTotals].add(e)
 	}
 }
 

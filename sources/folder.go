@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -46,26 +45,26 @@ type folderSearch struct {
 	root  string
 	found []*format.Profile
 	// listed are the paths that indexes name, which are examined last.
-	listed   []string
-	examined map[string]bool // by absolute path
-	suspects *suspects
+	listed       []string
+	examined     map[string]bool // by absolute path
+	unknownFiles *unknownFiles
 	// archives are the paths of those that were found. The search does not look inside them.
 	archives []string
 }
 
 func newFolderSearch(s *source, root string) *folderSearch {
-	return &folderSearch{source: s, root: root, examined: map[string]bool{}, suspects: newSuspects()}
+	return &folderSearch{source: s, root: root, examined: map[string]bool{}, unknownFiles: newUnknownFiles()}
 }
 
 // finish examines the listed files, and chooses among all that was found.
 func (s *folderSearch) finish() error {
 	for _, path := range s.listed {
-		s.suspects.expect(path)
+		s.unknownFiles.expect(path)
 	}
 	if err := s.members(slices.DeleteFunc(slices.Clone(s.listed), isFolder)); err != nil {
 		return err
 	}
-	s.unreadable = append(s.unreadable, s.suspects.faults()...)
+	s.unreadable = append(s.unreadable, s.unknownFiles.faults()...)
 	if s.archive != nil && len(s.archives) > 0 {
 		s.notef("passing over archives within the archive; unpack it to read them: %s", format.ListNames(s.archives))
 	}
@@ -162,7 +161,7 @@ func (s *folderSearch) add(form format.Format, entries ...*format.Entry) error {
 		}
 		s.found = append(s.found, p)
 		if p.Fidelity > format.Derived && !form.Traits().IsGrouped {
-			s.suspects.addReadable(p.Name)
+			s.unknownFiles.addReadable(p.Name)
 		}
 	}
 	return err
@@ -202,7 +201,7 @@ func (s *folderSearch) unrecognised(e *format.Entry) error {
 	}
 	defer e.Close()
 	if e.Err() == nil {
-		s.suspects.addUnknown(e)
+		s.unknownFiles.addUnknown(e)
 	}
 	return fault.In(e.Name, e.Err())
 }
@@ -223,63 +222,4 @@ func (s *folderSearch) list(dir string) (paths []string, err error) {
 		}
 	}
 	return paths, nil
-}
-
-var datedName = regexp.MustCompile(`^\d{4}-\d\d-\d\d_\d\d\.\d\d`)
-
-var xlaDatedName = regexp.MustCompile(`^\d{4}(_\d\d){5}$`)
-
-// isXLARun reports whether a folder in dir is a run of JAX or TensorFlow. Other programs name
-// folders by the time in the same way, so it must be in their place or hold their profile.
-func isXLARun(dir, name string) bool {
-	if !xlaDatedName.MatchString(name) {
-		return false
-	}
-	listing, _ := os.ReadDir(filepath.Join(dir, name)) // the search reports the fault
-	isProfile := func(e os.DirEntry) bool { return strings.Contains(e.Name(), ".xplane.pb") }
-	return filepath.Base(absolute(dir)) == "profile" || slices.ContainsFunc(listing, isProfile)
-}
-
-// latestRun drops all but the last of the dated folders in which the ROCm Systems
-// Profiler, JAX and TensorFlow keep their runs.
-func (s *folderSearch) latestRun(dir string, entries []os.DirEntry) []os.DirEntry {
-	isRun := func(e os.DirEntry) bool {
-		return e.IsDir() && (datedName.MatchString(e.Name()) || isXLARun(dir, e.Name()))
-	}
-	var runs []string
-	for _, e := range entries {
-		if isRun(e) {
-			runs = append(runs, e.Name())
-		}
-	}
-	if len(runs) < 2 {
-		return entries
-	}
-	latest := slices.Max(runs)
-	s.notef("%s holds %d runs; reading the latest, %s", dir, len(runs), latest)
-	return slices.DeleteFunc(entries, func(e os.DirEntry) bool { return isRun(e) && e.Name() != latest })
-}
-
-// nameWithin returns a path as seen from dir, or as it is if only one of them is absolute.
-func nameWithin(dir, path string) string {
-	if name, err := filepath.Rel(dir, path); err == nil {
-		return name
-	}
-	return path
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func absolute(path string) string {
-	whole, _ := filepath.Abs(path) // empty if there is no working folder
-	return cmp.Or(whole, path)
-}
-
-// withoutLinks returns the absolute path that path leads to.
-func withoutLinks(path string) string {
-	target, _ := filepath.EvalSymlinks(absolute(path)) // empty if nothing is there
-	return cmp.Or(target, absolute(path))
 }

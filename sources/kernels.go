@@ -59,18 +59,3 @@ func (s *source) noteKept(kept []*format.Profile) {
 	}
 	s.notef("%s: reading %s; --kernel passes over %s more", s.path, listProfiles(s.path, kept), human.Count(int64(len(s.profiles)-len(kept))))
 }
-
-// addRawFiles tells each decoded thread trace of the raw files that it may have been decoded from.
-func addRawFiles(kept, passed []*format.Profile) {
-	byDispatch := map[string][]string{}
-	for _, p := range passed {
-		if p.Dispatch != "" {
-			byDispatch[p.Dispatch] = append(byDispatch[p.Dispatch], p.RawFiles...)
-		}
-	}
-	for _, p := range kept {
-		if !isRawProfile(p) {
-			p.RawFiles = byDispatch[p.Dispatch]
-		}
-	}
-}

@@ -32,7 +32,7 @@ func (s *folderSearch) explainNoProfile() error {
 		}
 	}
 	var known []unknownFile
-	for _, f := range s.suspects.unknown {
+	for _, f := range s.unknownFiles.list {
 		form := s.formatIfNamed(f.path)
 		switch {
 		case form.Fidelity == format.Summary:

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -47,19 +46,14 @@ type recordCategory struct {
 
 // surveyOf reads a profile, and leaves it ready to be read again.
 func surveyOf(env input.Env, p *format.Profile) *survey {
-	env.Budget = spill.NewBudget(sortMemory, env.TempDir)
 	s := &survey{profile: p, pids: map[int64]bool{}}
 	receiver := &surveyReceiver{ctx: env.Context, processes: map[event.ProcessID]*surveyedProcess{}}
 	rec := event.NewRecorder(event.NewTrace(), receiver)
 	receiver.rec = rec
-	s.err = resumeAndRead(&env, p, rec)
+	s.err = readAndSuspend(env, p, rec)
 	if errors.Is(s.err, format.ErrOnlyThreadTrace) {
 		s.err = nil
 	}
-	for _, f := range p.Files {
-		f.Suspend()
-	}
-	env.Budget = nil // the files outlive the budget's buffers
 
 	working := 0
 	for i, described := range rec.Processes {

@@ -6,7 +6,9 @@ import (
 	"io"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/spill"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
@@ -61,7 +63,7 @@ func newReader(rec *event.Recorder, text io.Reader, budget *spill.Budget) *reade
 		budget:    budget,
 		baseTimes: map[*producer]int64{},
 		exactKeys: internExactKeys(rec.Trace),
-		ourFlow:   rec.Intern("flow"),
+		ourFlow:   rec.Intern(dialect.PlainFlow),
 	}
 	known := r.timeline.KnownArgs()
 	r.records.Parse = func(s *jsonscan.Scanner, b *batch) { b.parseRecord(s, known) }
@@ -88,8 +90,7 @@ func (r *reader) read(salvage func(error) error) error {
 		return err
 	}
 	r.timeline.Offset = r.baseTime()
-	const year2001 = 1e18
-	if r.timeline.Offset+r.latest > year2001 {
+	if gpu.IsUnixTime(r.timeline.Offset + r.latest) {
 		r.Input.Clock = event.UnixClock
 	}
 	for _, o := range r.rows.owners {

@@ -5,8 +5,6 @@ import (
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/internal/dialect"
-	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 	"github.com/traceconvert/trace-convert/sources/internal/rebuild"
 )
 
@@ -85,83 +83,6 @@ func (e *record) key(name event.StringID, inProcess bool) uint64 {
 		mixed = (mixed + uint64(e.pid.number) + uint64(e.pid.text)<<32 + 1) * prime
 	}
 	return mixed + uint64(e.id.number)
-}
-
-// addFlow gives a part the record's place in a chain of arrows, if it has one.
-func (r *reader) addFlow(e *record, p *rebuild.Part) {
-	switch {
-	case e.phase == 's':
-		r.flow[0] = r.pointFlow(e, rebuild.FlowStart)
-	case e.phase == 't':
-		r.flow[0] = r.pointFlow(e, rebuild.FlowStep)
-	case e.phase == 'f':
-		r.flow[0] = r.pointFlow(e, rebuild.FlowFan)
-		if e.enclosed {
-			p.Shape = rebuild.Point
-		}
-	case e.bindID.given && (e.flowIn || e.flowOut):
-		r.flow[0] = boundFlow(e)
-	default:
-		return
-	}
-	p.Flows = r.flow[:]
-	if p.Shape == rebuild.Point && r.Strings[e.category] == dialect.LaunchFlow && !r.rows.ours {
-		p.Correlation = uint64(e.id.number) // by PyTorch's convention
-	}
-}
-
-// pointFlow returns the flow of a record that is a point.
-func (r *reader) pointFlow(e *record, role rebuild.FlowRole) rebuild.Flow {
-	flow := rebuild.Flow{Key: e.key(e.name, false), Role: role}
-	if origin := r.rows.originOf(e.pid); origin != 0 && isLocalFlow(r.Strings[e.category]) {
-		flow.Key += uint64(origin) * originPrime
-	}
-	if e.category != r.ourFlow {
-		flow.Category = e.category
-	}
-	return flow
-}
-
-// originPrime spreads the keys of merged traces apart.
-const originPrime = 0xc2b2ae3d27d4eb4f
-
-// boundFlow returns the flow of a slice that has a bind_id. The category is the slice's, so it has none.
-func boundFlow(e *record) rebuild.Flow {
-	bound := record{id: e.bindID}
-	flow := rebuild.Flow{Key: bound.key(^event.StringID(0), false), Role: rebuild.FlowStart}
-	if e.flowIn && e.flowOut {
-		flow.Role = rebuild.FlowStep
-	} else if e.flowIn {
-		flow.Role = rebuild.FlowFan
-	}
-	return flow
-}
-
-// argText returns the value of an argument as text. That of a triple is empty.
-func (r *reader) argText(arg *event.Arg) string {
-	switch arg.Type {
-	case event.NameArg:
-		return r.Strings[arg.Int]
-	case event.IntArg, event.BoolArg:
-		return strconv.FormatInt(arg.Int, 10)
-	case event.UintArg:
-		return strconv.FormatUint(uint64(arg.Int), 10)
-	case event.FloatArg:
-		return strconv.FormatFloat(arg.Float, 'g', -1, 64)
-	case event.TextArg, event.JSONArg:
-		return string(arg.Text)
-	}
-	return ""
-}
-
-// intArg returns the argument with this key as an integer, or 0.
-func (r *reader) intArg(args event.Args, key event.StringID) int64 {
-	var arg event.Arg
-	if !args.Find(key, &arg) {
-		return 0
-	}
-	n, _ := jsonscan.ParseInt([]byte(r.argText(&arg)))
-	return n
 }
 
 // refine takes a slice's exact times and real pid from its arguments, if it has them.

@@ -116,3 +116,14 @@ func (r *reader) addProcess(pid int64, name string) event.ProcessID {
 	r.Processes[id].Rank, r.Processes[id].Host = r.rank, host
 	return id
 }
+
+// parseOwnerNames returns what parse makes of the name of each pid, for the names that it accepts.
+func parseOwnerNames[T any](rows *rowTable, parse func(name string) (T, bool)) map[*rebuild.Owner]T {
+	parsed := map[*rebuild.Owner]T{}
+	for _, owner := range rows.owners {
+		if value, ok := parse(owner.Name); ok {
+			parsed[owner] = value
+		}
+	}
+	return parsed
+}

@@ -78,12 +78,7 @@ func parseTensorFlow1Row(name string) (row tensorFlow1Row, ok bool) {
 }
 
 func newTensorFlow1Translator(r *reader) rebuild.Translator {
-	owners := map[*rebuild.Owner]tensorFlow1Row{}
-	for _, owner := range r.rows.owners {
-		if row, ok := parseTensorFlow1Row(owner.Name); ok {
-			owners[owner] = row
-		}
-	}
+	owners := parseOwnerNames(r.rows, parseTensorFlow1Row)
 	if len(owners) == 0 {
 		return nil
 	}
@@ -115,22 +110,22 @@ func (t *tensorFlow1Translator) Translate(s *rebuild.Slice) {
 	copy(args, s.Args)
 }
 
-// A tiedOperation is one of the slices that have one GPU and the same times.
-type tiedOperation struct {
+// A simultaneousOperation is one of the slices that have one GPU and the same times.
+type simultaneousOperation struct {
 	heldOperation
 	args event.Args
 }
 
 func (t *tensorFlow1Translator) Finish() error {
 	const progressInterval = 1 << 14
-	var tied []tiedOperation
+	var simultaneous []simultaneousOperation
 	next, args := t.held.Next()
 	for n := 0; next != nil; n++ {
-		tied = tied[:0]
+		simultaneous = simultaneous[:0]
 		for key := next.key(); next != nil && next.key() == key; next, args = t.held.Next() {
-			tied = append(tied, tiedOperation{heldOperation: *next, args: slices.Clone(args)})
+			simultaneous = append(simultaneous, simultaneousOperation{heldOperation: *next, args: slices.Clone(args)})
 		}
-		t.emitTied(tied)
+		t.emitSimultaneous(simultaneous)
 		if n%progressInterval == 0 {
 			if err := t.r.Progress(0, 0); err != nil {
 				return err
@@ -148,22 +143,22 @@ type operationLabel struct {
 	node string
 }
 
-func (t *tensorFlow1Translator) labelOf(o *tiedOperation) operationLabel {
+func (t *tensorFlow1Translator) labelOf(o *simultaneousOperation) operationLabel {
 	s := rebuild.Slice{Args: o.args}
 	return operationLabel{name: o.event.Name, node: s.Text(t.r.Trace, t.nodeKey)}
 }
 
-// emitTied emits each operation once: from its stream or, if no stream has it, from its repeat.
-func (t *tensorFlow1Translator) emitTied(tied []tiedOperation) {
+// emitSimultaneous emits each operation once: from its stream or, if no stream has it, from its repeat.
+func (t *tensorFlow1Translator) emitSimultaneous(simultaneous []simultaneousOperation) {
 	copies := map[operationLabel]int{}
-	for i := range tied {
-		if tied[i].repeats == event.Memcpy {
-			copies[t.labelOf(&tied[i])]++
+	for i := range simultaneous {
+		if simultaneous[i].repeats == event.Memcpy {
+			copies[t.labelOf(&simultaneous[i])]++
 		}
 	}
 	emitted := map[event.Kind]int{}
-	for i := range tied {
-		o := &tied[i]
+	for i := range simultaneous {
+		o := &simultaneous[i]
 		if o.repeats != event.Other {
 			continue
 		}
@@ -174,8 +169,8 @@ func (t *tensorFlow1Translator) emitTied(tied []tiedOperation) {
 		}
 		emitted[t.emit(o, kind, t.r.Stream(o.group, o.stream))]++
 	}
-	for i := range tied {
-		o := &tied[i]
+	for i := range simultaneous {
+		o := &simultaneous[i]
 		if o.repeats == event.Other {
 			continue
 		}
@@ -189,7 +184,7 @@ func (t *tensorFlow1Translator) emitTied(tied []tiedOperation) {
 }
 
 // identify returns an operation's kind and name. usual is its kind unless its name says otherwise.
-func (t *tensorFlow1Translator) identify(o *tiedOperation, usual event.Kind) (event.Kind, event.StringID) {
+func (t *tensorFlow1Translator) identify(o *simultaneousOperation, usual event.Kind) (event.Kind, event.StringID) {
 	if direction, isCopy := strings.CutPrefix(t.r.Strings[o.event.Name], "MEMCPY"); isCopy {
 		return event.Memcpy, gpu.CopyName(t.r.Trace, direction, "", "")
 	}
@@ -197,7 +192,7 @@ func (t *tensorFlow1Translator) identify(o *tiedOperation, usual event.Kind) (ev
 }
 
 // emit emits an operation, and returns the kind that it got.
-func (t *tensorFlow1Translator) emit(o *tiedOperation, usual event.Kind, track event.TrackID) event.Kind {
+func (t *tensorFlow1Translator) emit(o *simultaneousOperation, usual event.Kind, track event.TrackID) event.Kind {
 	e := o.event
 	e.Kind, e.Name = t.identify(o, usual)
 	e.Track, e.Domain = track, 0

@@ -45,12 +45,7 @@ func parseXLAPlane(name string) (plane xlaPlane, ok bool) {
 }
 
 func newXLATranslator(r *reader) rebuild.Translator {
-	planes := map[*rebuild.Owner]xlaPlane{}
-	for _, owner := range r.rows.owners {
-		if plane, ok := parseXLAPlane(owner.Name); ok {
-			planes[owner] = plane
-		}
-	}
+	planes := parseOwnerNames(r.rows, parseXLAPlane)
 	if len(planes) == 0 {
 		return nil
 	}

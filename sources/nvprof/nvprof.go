@@ -14,6 +14,7 @@ import (
 	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/internal/symbol"
 	"github.com/traceconvert/trace-convert/sources/internal/cuda"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
@@ -106,8 +107,7 @@ func (r *reader) notePID(pid int64) {
 func (r *reader) emit(span sqlite.Span, e event.Event) {
 	// On Linux nvprof records Unix time. On Windows its values are far smaller,
 	// and count from a point that it does not state.
-	const year2001 = 1e18
-	if span.Start > year2001 {
+	if gpu.IsUnixTime(int64(span.Start)) {
 		r.Input.Clock = event.UnixClock
 	}
 	span.Emit(r.Recorder, e)

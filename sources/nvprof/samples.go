@@ -4,9 +4,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/memo"
+	"github.com/traceconvert/trace-convert/sources/internal/cuda"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
 
@@ -64,24 +66,16 @@ type environmentRow struct {
 	Data            []byte
 }
 
-// A gauge is one 32-bit word of an environment sample.
-type gauge struct {
-	name    string
-	divisor float64
-}
-
-// gauges lists the words of each kind of sample.
-var gauges = map[int64][]gauge{
-	1: {
-		{name: "SM clock (MHz)", divisor: 1},
-		{name: "Memory clock (MHz)", divisor: 1},
-		{name: "PCIe generation", divisor: 1},
-		{name: "PCIe width", divisor: 1},
-		{name: "Throttle reasons (bits)", divisor: 1},
-	},
-	2: {{name: "Temperature (C)", divisor: 1}},
-	3: {{name: "Power (W)", divisor: 1000}, {name: "Power limit (W)", divisor: 1000}},
-	4: {{name: "Fan speed (%)", divisor: 1}},
+// gauges lists the 32-bit words of each kind of environment sample.
+var gauges = map[int64][]cuda.Gauge{
+	1: slices.Concat(cuda.ClockGauges, []cuda.Gauge{
+		{Name: "PCIe generation", Divisor: 1},
+		{Name: "PCIe width", Divisor: 1},
+		{Name: "Throttle reasons (bits)", Divisor: 1},
+	}),
+	2: cuda.TemperatureGauges,
+	3: cuda.PowerGauges,
+	4: cuda.FanGauges,
 }
 
 func (r *reader) environment(row *environmentRow) {
@@ -91,6 +85,6 @@ func (r *reader) environment(row *environmentRow) {
 		r.Drop("environment samples of an unknown kind")
 	}
 	for i, g := range words {
-		r.emitSample(row.sample, g.name, float64(binary.LittleEndian.Uint32(row.Data[4*i:]))/g.divisor)
+		r.emitSample(row.sample, g.Name, float64(binary.LittleEndian.Uint32(row.Data[4*i:]))/g.Divisor)
 	}
 }

@@ -27,7 +27,7 @@ var (
 	unifiedNames = []string{
 		hostToDevice: cuda.MigrationHtoD, deviceToHost: cuda.MigrationDtoH, deviceToDevice: cuda.MigrationDtoD,
 		cpuFault: cuda.CPUPageFault, gpuFaults: cuda.GPUPageFaults,
-		thrashing: "Page thrashing", throttling: "Page throttling", remoteMap: "Remote map",
+		thrashing: cuda.Thrashing, throttling: cuda.Throttling, remoteMap: cuda.RemoteMap,
 	}
 	accessTypes     = []string{"unknown", "read", "write", "atomic", "prefetch"}
 	remoteMapCauses = []string{"unknown", "coherence", "thrashing", "policy", "out of memory", "eviction"}

@@ -18,12 +18,12 @@ const (
 	hasSequence                     // it has a sequence id
 	hasPayload                      // it has a timed event, a descriptor or compressed packets
 
-	// convincing is the evidence that other data does not give by chance.
-	convincing = 2 * hasPayload
+	// enoughEvidence is the evidence that other data does not give by chance.
+	enoughEvidence = 2 * hasPayload
 )
 
-// weigh judges a packet by its first fields, so that it takes constant time.
-func weigh(packet []byte) evidence {
+// evidenceOf judges a packet by its first fields, so that it takes constant time.
+func evidenceOf(packet []byte) evidence {
 	const maxFields = 64
 	found, isTimed, hasEvent := anyMessage, false, false
 	m := message{data: packet}
@@ -80,11 +80,11 @@ func (f *field) isCompressed() bool {
 	return f.number == wire.ZstdCompressed && bytes.HasPrefix(b, []byte(zstdMagic))
 }
 
-// startsPackets reports whether data begins with a convincing run of packets. Less will do
+// startsPackets reports whether data begins with a run of packets with enough evidence. Less will do
 // for a run that ends exactly with the trace, if isLast says that data does.
 func startsPackets(data []byte, isLast bool) bool {
 	var sum evidence
-	for at := 0; sum < convincing; {
+	for at := 0; sum < enoughEvidence; {
 		if at == len(data) {
 			return isLast && sum >= hasPayload
 		}
@@ -93,7 +93,7 @@ func startsPackets(data []byte, isLast bool) bool {
 			return false
 		}
 		at = start + int(size)
-		found := weigh(data[start:at])
+		found := evidenceOf(data[start:at])
 		if found < hasSequence {
 			return false
 		}

@@ -31,7 +31,7 @@ func isTrace(content io.Reader) bool {
 	for c := new(chunk); !isSequenced || s.offset < input.HeadSize; {
 		s.next(c)
 		for _, f := range c.frames {
-			switch weigh(c.data[f.start:f.end]) {
+			switch evidenceOf(c.data[f.start:f.end]) {
 			case notPacket:
 				return false
 			case hasPayload:

@@ -1,10 +1,7 @@
 package perfetto
 
 import (
-	"iter"
 	"slices"
-
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/traceconvert/trace-convert/internal/wire"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
@@ -14,23 +11,19 @@ import (
 // identify goes by the processes that the head describes, and by how the file begins.
 // Traces are merged by joining their bytes, so a merge begins as its first part does.
 func identify(f *input.File) format.Identity {
-	const processField, threadField, pidField = 3, 4, 1
 	id := format.Identity{Family: format.FamilyAMD}
 	var opening []byte // the packets up to the first event
 	hasEvent := false
-	for packet := range valuesOf(f.Head, wire.Packet) {
+	for packets := (message{data: f.Head}); packets.nextOf(wire.Packet); {
 		if !hasEvent {
-			opening = append(opening, packet...)
+			opening = append(opening, packets.bytes...)
 		}
-		for range valuesOf(packet, wire.TrackEvent) {
-			hasEvent = true
-		}
-		for track := range valuesOf(packet, wire.TrackDescriptor) {
-			for owner := range valuesOf(track, processField, threadField) {
-				for value := range valuesOf(owner, pidField) {
-					pid, _ := protowire.ConsumeVarint(value)
-					id.PIDs = append(id.PIDs, int64(pid))
-				}
+		for m := (message{data: packets.bytes}); m.next(); {
+			switch m.number {
+			case wire.TrackEvent:
+				hasEvent = true
+			case wire.TrackDescriptor:
+				id.PIDs = appendPIDs(id.PIDs, m.bytes)
 			}
 		}
 	}
@@ -43,24 +36,16 @@ func identify(f *input.File) format.Identity {
 	return id
 }
 
-// valuesOf yields the encoded values of a message's fields with these numbers, without any
-// length before them. It ends at the first field that is cut or malformed.
-func valuesOf(message []byte, numbers ...protowire.Number) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for rest := message; len(rest) > 0; {
-			number, wireType, size := protowire.ConsumeField(rest)
-			if size < 0 {
-				return
-			}
-			_, _, tagSize := protowire.ConsumeTag(rest)
-			value := rest[tagSize:size]
-			rest = rest[size:]
-			if wireType == protowire.BytesType {
-				value, _ = protowire.ConsumeBytes(value)
-			}
-			if slices.Contains(numbers, number) && !yield(value) {
-				return
-			}
+// appendPIDs appends the pid of the process or the thread that a TrackDescriptor describes.
+func appendPIDs(pids []int64, descriptor []byte) []int64 {
+	const processField, threadField, pidField = 3, 4, 1
+	for m := (message{data: descriptor}); m.next(); {
+		if m.number != processField && m.number != threadField {
+			continue
+		}
+		for owner := (message{data: m.bytes}); owner.nextOf(pidField); {
+			pids = append(pids, int64(owner.value))
 		}
 	}
+	return pids
 }

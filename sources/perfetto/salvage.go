@@ -13,7 +13,7 @@ import (
 // last value.
 func (s *splitter) isDamaged(start, stop int) bool {
 	endsInRun := s.has(stop+2) && s.unread[stop-1] == 0 && s.unread[stop] == 0 && s.unread[stop+1] == 0
-	return endsInRun || weigh(s.unread[start:stop]) == notPacket
+	return endsInRun || evidenceOf(s.unread[start:stop]) == notPacket
 }
 
 // skipDamage moves from a damaged packet to the next run of good ones, and reports whether

@@ -37,7 +37,7 @@ func (r *reader) advance(s *sequence, p *packet) {
 	r.noteDrop(s, p)
 	if gaps := r.gaps(s); gaps != s.knownGaps {
 		s.knownGaps = gaps
-		s.distrust()
+		s.dropUncertainState()
 	}
 	s.isStarted, s.session = true, r.session.number
 	if p.flags&wire.ClearsState != 0 {
@@ -46,9 +46,9 @@ func (r *reader) advance(s *sequence, p *packet) {
 	}
 }
 
-// distrust gives up what lost packets may have changed. Most writers clear their state only
+// dropUncertainState gives up what lost packets may have changed. Most writers clear their state only
 // at the start, so their strings and defaults still hold.
-func (s *sequence) distrust() {
+func (s *sequence) dropUncertainState() {
 	if !s.isStarted || s.clears > 1 {
 		s.incrementalState = incrementalState{areDefaultsLost: true}
 	}

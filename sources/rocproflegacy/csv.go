@@ -2,7 +2,6 @@ package rocproflegacy
 
 import (
 	"bytes"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -65,14 +64,7 @@ func (r *csvReader) readFile(f csvFile) (err error) {
 	case notCSV:
 		err = errNoHeader
 	}
-	damage := t.Damage()
-	for range damage.Repaired {
-		r.Input.Flaw("rows with unescaped quotes in a name")
-	}
-	if damage.Dropped > 0 {
-		r.Input.Warn("%s: %v; reading resumed at the next record", filepath.Base(f.Name), damage.FirstFault)
-		r.Input.Lose("damaged lines of CSV, of one record or more", damage.Dropped)
-	}
+	t.Damage().Account(r.Input, f.Name)
 	return err
 }
 

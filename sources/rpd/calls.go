@@ -153,7 +153,7 @@ func (r *reader) call(row *callRow) {
 	default:
 		r.String(r.argsKey, []byte(args))
 	}
-	r.handOn(origin{call: row.ID, process: process, countsItems: t.countsItems})
+	r.queueOrigins(origin{call: row.ID, process: process, countsItems: t.countsItems})
 	if e.Kind == event.Range && len(r.ops) > 0 { // a call of a library that we do not know
 		e.Kind = event.API
 	}
@@ -166,8 +166,8 @@ func (r *reader) call(row *callRow) {
 	row.Emit(r.Recorder, e)
 }
 
-// handOn leaves a call's origin for each of its operations, and lists them in r.ops.
-func (r *reader) handOn(o origin) {
+// queueOrigins stores a call's origin for each of its operations, and lists them in r.ops.
+func (r *reader) queueOrigins(o origin) {
 	for next, ok := r.requests.take(o.call); ok; next, ok = r.requests.take(o.call) {
 		o.request = next // a copy that runs as a kernel can have both, and the copy is last
 	}

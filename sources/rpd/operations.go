@@ -6,19 +6,13 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/symbol"
+	"github.com/traceconvert/trace-convert/sources/internal/amd"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
 
-// A copyDirection is one value of hipMemcpyKind and cudaMemcpyKind.
-type copyDirection struct{ word, label, from, to string }
-
-var copyDirections = [...]copyDirection{
-	{word: "hosttohost", label: "HtoH", from: "Host", to: "Host"},
-	{word: "hosttodevice", label: "HtoD", from: "Host", to: "Device"},
-	{word: "devicetohost", label: "DtoH", from: "Device", to: "Host"},
-	{word: "devicetodevice", label: "DtoD", from: "Device", to: "Device"},
-}
+// copyDirections is indexed by hipMemcpyKind or cudaMemcpyKind. It has words that [amd.DirectionOf] knows.
+var copyDirections = [...]string{"hosttohost", "hosttodevice", "devicetohost", "devicetodevice"}
 
 // An opType is what the type of a row of rocpd_op says of it.
 type opType struct {
@@ -40,15 +34,16 @@ func (r *reader) findOpType(id int64) opType {
 		return opType{kind: event.Other, name: r.Intern(name)}
 	}
 	for _, direction := range copyDirections {
-		if strings.Contains(word, direction.word) {
+		if strings.Contains(word, direction) {
 			return r.copyType(direction)
 		}
 	}
 	return opType{kind: event.Memcpy, name: gpu.CopyName(r.Trace, "Unknown", "", "")}
 }
 
-func (r *reader) copyType(d copyDirection) opType {
-	return opType{kind: event.Memcpy, name: gpu.CopyName(r.Trace, d.label, d.from, d.to), direction: r.Intern(d.label)}
+func (r *reader) copyType(word string) opType {
+	d, _ := amd.DirectionOf(word)
+	return opType{kind: event.Memcpy, name: d.CopyName(r.Trace), direction: r.Intern(d.Label)}
 }
 
 func (r *reader) findKernel(id int64) event.StringID {
@@ -150,8 +145,8 @@ func (r *reader) addLaunch(o *origin) {
 	var grid, block [3]int64
 	for i := range grid {
 		grid[i], block[i] = int64(o.grid[i]), int64(o.block[i])
-		if o.countsItems && block[i] > 1 {
-			grid[i] = (grid[i] + block[i] - 1) / block[i]
+		if o.countsItems {
+			grid[i] = amd.Blocks(grid[i], block[i])
 		}
 	}
 	r.Args.Triple(r.keys.Grid, grid[0], grid[1], grid[2])

@@ -10,6 +10,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
+	"github.com/traceconvert/trace-convert/sources/internal/cuda"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/process"
 )
@@ -65,7 +66,7 @@ func (r *nvprofReader) emit(l *layout, rec *record) {
 	case len(rec.device) == 0 && !bytes.HasPrefix(rec.name, []byte("acc_")):
 		r.emitCall(r.host(), rec)
 	default: // a row of an OpenACC or OpenMP trace
-		r.emitInTurn(event.Event{Kind: event.Other, Name: r.InternBytes(rec.name), Track: r.host()}, rec)
+		r.emitAfterPrevious(event.Event{Kind: event.Other, Name: r.InternBytes(rec.name), Track: r.host()}, rec)
 	}
 }
 
@@ -139,20 +140,15 @@ func (r *nvprofReader) closeRanges() {
 	clear(r.open)
 }
 
-// A gauge is one of the numbers, parted by slashes, in a row of --system-profiling.
-type gauge struct {
-	name    string
-	divisor float64
+// systemGauges lists the numbers, parted by slashes, in each kind of row of --system-profiling.
+var systemGauges = map[string][]cuda.Gauge{
+	"SM/Memory Clock (MHz)": cuda.ClockGauges,
+	"Temperature (C)":       cuda.TemperatureGauges,
+	"Power/Limit (mW)":      cuda.PowerGauges,
+	"Fan Speed (%)":         cuda.FanGauges,
 }
 
-var systemGauges = map[string][]gauge{
-	"SM/Memory Clock (MHz)": {{name: "SM clock (MHz)", divisor: 1}, {name: "Memory clock (MHz)", divisor: 1}},
-	"Temperature (C)":       {{name: "Temperature (C)", divisor: 1}},
-	"Power/Limit (mW)":      {{name: "Power (W)", divisor: 1000}, {name: "Power limit (W)", divisor: 1000}},
-	"Fan Speed (%)":         {{name: "Fan speed (%)", divisor: 1}},
-}
-
-func (r *nvprofReader) emitSamples(rec *record, gauges []gauge) {
+func (r *nvprofReader) emitSamples(rec *record, gauges []cuda.Gauge) {
 	for i, text := range strings.SplitN(string(rec.reading), "/", len(gauges)) {
 		value, err := strconv.ParseUint(text, 10, 32)
 		if err != nil {
@@ -161,8 +157,8 @@ func (r *nvprofReader) emitSamples(rec *record, gauges []gauge) {
 		}
 		g := gauges[i]
 		r.Emit(event.Event{
-			Kind: event.Counter, Name: r.Intern(g.name), Value: float64(value) / g.divisor,
-			Track: r.rowOn(r.process, rec, event.CounterTrack, g.name), Start: rec.start, End: rec.start,
+			Kind: event.Counter, Name: r.Intern(g.Name), Value: float64(value) / g.Divisor,
+			Track: r.rowOn(r.process, rec, event.CounterTrack, g.Name), Start: rec.start, End: rec.start,
 		})
 	}
 }

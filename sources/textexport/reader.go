@@ -3,7 +3,6 @@ package textexport
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
@@ -47,13 +46,7 @@ func (r *traceReader) readFile(f *input.File, isLastPass bool, visit func(*table
 	s := tableScanner{salvage: f.Salvage}
 	err = s.scan(r.content, visit)
 	in := r.Input
-	for range s.damage.Repaired {
-		in.Flaw("rows with unescaped quotes in a name")
-	}
-	if s.damage.Dropped > 0 {
-		in.Warn("%s: %v; reading resumed at the next record", filepath.Base(f.Name), s.damage.FirstFault)
-		in.Lose("damaged lines of CSV, of one record or more", s.damage.Dropped)
-	}
+	s.damage.Account(in, f.Name)
 	if !isLastPass && f.Salvage && fault.IsBroken(err) {
 		return nil
 	}

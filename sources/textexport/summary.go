@@ -23,7 +23,7 @@ import (
 var summaryFormats = format.Table{
 	format.File{Name: "summary-csv", Recognise: holdsSummary, Read: readSummaries, Fidelity: format.Summary, IsFallback: true},
 	format.File{Name: "rocprof-stats", Recognise: isRocprofSummary, Read: readRocprofSummary, Fidelity: format.Summary},
-	format.File{Name: "summary-csv-other", Recognise: holdsOtherSummary, Refusal: errOtherSummary, IsFallback: true},
+	format.File{Name: "summary-csv-other", Recognise: format.IfNamed(holdsTable(isSummaryTable)), Refusal: errOtherSummary, IsFallback: true},
 	format.Advice("summary-csv-empty", emptySummary.Match, errEmptySummary),
 }
 
@@ -35,8 +35,6 @@ var errOtherSummary = errors.New("this is a profiler's summary of something othe
 	advice.GiveNsysReports)
 
 func isSummaryTable(k tableKind) bool { return k == nvprofSummary || k == nsysSummary }
-
-func holdsOtherSummary(e *format.Entry) bool { return e.IsNamed && holdsTable(isSummaryTable)(e) }
 
 // holdsSummary reports whether a file has a summary of kernels, copies or calls.
 func holdsSummary(e *format.Entry) bool {
@@ -106,52 +104,6 @@ func (r *summaryReader) finish(f *input.File, damage csvscan.Damage, err error) 
 		r.input.Warn("the summary's totals are rounded to %s", human.Nanoseconds(float64(r.summary.Rounding)))
 	}
 	return nil
-}
-
-// A summarySubject says what a row sums up.
-type summarySubject uint8
-
-const (
-	otherSubject    summarySubject = iota
-	activitySubject                // kernels, copies and fills, told apart by their names
-	kernelSubject
-	memorySubject
-	callSubject
-)
-
-var kindsOfSubject = map[summarySubject][]event.Kind{
-	activitySubject: {event.Kernel, event.Memcpy, event.Memset},
-	kernelSubject:   {event.Kernel},
-	memorySubject:   {event.Memcpy, event.Memset, event.Migration},
-	callSubject:     {event.API},
-}
-
-var cudaCallName = regexp.MustCompile(`^_*cu(da)?[A-Z]\w*$`)
-
-// nsysSubject tells a report from its columns and its current row, since a file does not name it.
-func nsysSubject(t *table) summarySubject {
-	switch {
-	case t.has("range") || t.has("source") || t.has("category") || t.has("style"):
-	case t.has("operation"):
-		return memorySubject
-	case t.has("instances", "name") && (t.title == "" || strings.Contains(t.title, "kern")):
-		return kernelSubject
-	case t.has("num_calls", "name") && cudaCallName.Match(t.Word(t.index("name"))):
-		return callSubject
-	}
-	return otherSubject
-}
-
-// nvprofSubject returns the subject of the current row. Before CUDA 9 there was no column for it,
-// and the calls had a table of their own.
-func nvprofSubject(t *table) summarySubject {
-	switch word := string(t.Word(t.index("type"))); {
-	case word == "API calls", !t.has("type") && t.title == "" && cudaCallName.Match(t.Word(t.index("name"))):
-		return callSubject
-	case word == "GPU activities", !t.has("type"):
-		return activitySubject
-	}
-	return otherSubject
 }
 
 func (r *summaryReader) readTable(t *table) error {
@@ -266,13 +218,6 @@ func (c *summaryColumns) check(row *event.SummaryRow) error {
 		return errors.New("has a total that does not fit its count, minimum and maximum; has it been edited?")
 	}
 	return nil
-}
-
-// withDecimals is of for a figure that may have tenths of a nanosecond.
-func (m measure) withDecimals(row *csvscan.Row) float64 {
-	const tenths = 10
-	m.unit *= tenths
-	return float64(m.of(row)) / tenths
 }
 
 // A shareSum adds up the column of percentages, which shows whether rows are missing.

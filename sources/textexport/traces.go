@@ -1,9 +1,7 @@
 package textexport
 
 import (
-	"bytes"
 	"errors"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,9 +20,9 @@ var traceFormats = format.Table{
 
 // adviceFormats are what the two tools print that has no trace in CSV.
 var adviceFormats = format.Table{
-	format.File{Name: "nvprof-metrics", Recognise: named(holdsTable(func(k tableKind) bool { return k == nvprofMetrics })), Refusal: errNoTimes, IsFallback: true},
-	format.File{Name: "nvprof-text", Recognise: named(holdsLine(nvprofResult)), Refusal: errNvprofText, IsFallback: true},
-	format.File{Name: "nsys-text", Recognise: named(holdsLine(nsysResult)), Refusal: errNsysText, IsFallback: true},
+	format.File{Name: "nvprof-metrics", Recognise: format.IfNamed(holdsTable(func(k tableKind) bool { return k == nvprofMetrics })), Refusal: errNoTimes, IsFallback: true},
+	format.File{Name: "nvprof-text", Recognise: format.IfNamed(holdsLine(nvprofResult)), Refusal: errNvprofText, IsFallback: true},
+	format.File{Name: "nsys-text", Recognise: format.IfNamed(holdsLine(nsysResult)), Refusal: errNsysText, IsFallback: true},
 }
 
 var (
@@ -38,18 +36,6 @@ var (
 	nvprofResult = regexp.MustCompile(`(?m)^(==\d+==|========) (Profiling result:|NVPROF is profiling)`)
 	nsysResult   = regexp.MustCompile(`(?m)^(Processing \[.*\] with \[| \*\* .* \(\w+\):|\[\d+/\d+\] Executing '\w+' stats report)`)
 )
-
-func named(is format.Recogniser) format.Recogniser {
-	return func(e *format.Entry) bool { return e.IsNamed && is(e) }
-}
-
-// holdsLine returns the recogniser of text whose start matches a pattern.
-func holdsLine(pattern *regexp.Regexp) format.Recogniser {
-	return format.ByContent(func(r io.Reader) bool {
-		start, _ := io.ReadAll(io.LimitReader(r, searchedInFolders)) // the entry keeps a fault
-		return bytes.IndexByte(start, 0) < 0 && pattern.Match(start)
-	})
-}
 
 // exportOf returns the profile of an export. read returns the step to which times are rounded.
 func exportOf(family, stem string, files []*input.File, read func([]*input.File, *event.Recorder) (int64, error)) *format.Profile {

@@ -26,8 +26,7 @@ func (m measure) of(row *csvscan.Row) int64 {
 	if string(row.Word(m.index)) == "None" {
 		return csvscan.Absent
 	}
-	value, _ := row.Scaled(m.index, m.unit)
-	return value
+	return row.Scaled(m.index, m.unit)
 }
 
 // time returns the first of these columns that exists, as one of times.
@@ -68,4 +67,11 @@ func (t *table) measure(units map[string]int64, names []string) (measure, error)
 		}
 	}
 	return measure{index: csvscan.Absent, unit: 1, step: 1}, nil
+}
+
+// withDecimals is of for a figure that may have tenths of a nanosecond.
+func (m measure) withDecimals(row *csvscan.Row) float64 {
+	const tenths = 10
+	m.unit *= tenths
+	return float64(m.of(row)) / tenths
 }

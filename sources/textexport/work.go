@@ -24,7 +24,7 @@ var (
 	shortDirections = strings.NewReplacer("Host", "H", "Device", "D", "Array", "A", "Peer", "P", "-to-", "to")
 	pagingNames     = map[string]string{
 		"CPU page faults": cuda.CPUPageFault, "GPU page faults": cuda.GPUPageFaults,
-		"page thrash": "Page thrashing", "page throttle": "Page throttling", "remote map": "Remote map",
+		"page thrash": cuda.Thrashing, "page throttle": cuda.Throttling, "remote map": cuda.RemoteMap,
 	}
 )
 
@@ -63,7 +63,7 @@ func (e *emitter) emitWork(p event.ProcessID, l *layout, r *record) bool {
 		memory := e.memoryKind(r.from)
 		op := e.operation(p, r, event.Memset, e.InternDetailed("Memset", e.Strings[memory]))
 		e.Args.Name(e.Keys.MemoryKind, memory)
-		e.emitInTurn(e.sized(op, l, r), r)
+		e.emitAfterPrevious(e.sized(op, l, r), r)
 	case event.Migration:
 		e.emitPaging(p, l, r, label)
 	default:
@@ -107,7 +107,7 @@ func (e *emitter) emitKernel(p event.ProcessID, l *layout, r *record) {
 			e.Args.Int(e.Intern("dynamic shared memory"), dynamic)
 		}
 	}
-	e.emitInTurn(kernel, r)
+	e.emitAfterPrevious(kernel, r)
 }
 
 func (e *emitter) memoryKind(cell []byte) event.StringID {
@@ -133,7 +133,7 @@ func (e *emitter) emitCopy(p event.ProcessID, l *layout, r *record, direction ev
 		e.Args.Int(e.Keys.FromDevice, int64(source.number))
 		e.Args.Int(e.Keys.ToDevice, int64(target.number))
 	}
-	e.emitInTurn(e.sized(op, l, r), r)
+	e.emitAfterPrevious(e.sized(op, l, r), r)
 }
 
 func (e *emitter) sized(ev event.Event, l *layout, r *record) event.Event {
@@ -163,5 +163,5 @@ func (e *emitter) emitPaging(p event.ProcessID, l *layout, r *record, what label
 		e.Args.Uint(e.Intern("fault groups"), value)
 	}
 	r.duration = max(r.duration, 0)
-	e.emitInTurn(ev, r)
+	e.emitAfterPrevious(ev, r)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/xla"
 )
@@ -62,18 +63,15 @@ func readPass(f *input.File, rec *event.Recorder, pass int64, read func(*stream)
 	return read(&stream{reader: bufio.NewReaderSize(content, bufferSize), progress: progress})
 }
 
-// isUnixTime tells nanoseconds since 1970 from those since a session began.
-func isUnixTime(ns int64) bool { return ns > 1e18 }
-
 // describe notes the clock and what the profiler says of its own run.
 func (r *reader) describe(sp *space) {
 	for _, p := range sp.planes {
 		r.Input.Skip("compiled programs", p.programs)
-		if start := p.number("profile_start_time"); isUnixTime(start) {
+		if start := p.number("profile_start_time"); gpu.IsUnixTime(start) {
 			r.sessionStart, r.Input.Clock = start, event.UnixClock
 		}
 		for _, l := range p.lines {
-			if isUnixTime(l.timestamp) {
+			if gpu.IsUnixTime(l.timestamp) {
 				r.Input.Clock = event.UnixClock
 			}
 		}
@@ -129,7 +127,7 @@ func (r *reader) readLines(s *stream, end int64, p *plane) error {
 
 func (r *reader) readEvents(s *stream, end int64, p *plane, l *line) error {
 	to, base := r.targetOf(p, l), l.timestamp
-	if !isUnixTime(base) {
+	if !gpu.IsUnixTime(base) {
 		base += r.sessionStart
 	}
 	return s.eachField(end, func(f field, end int64) error {

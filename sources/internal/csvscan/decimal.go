@@ -16,12 +16,11 @@ import (
 var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
 // Scaled returns a cell's decimal number times unit, rounded to a whole number, with no
-// floating point between. step is what its last digit is worth in the same terms, and at
-// least 1. The value of an empty cell is Absent.
-func (r *Row) Scaled(column int, unit int64) (value, step int64) {
+// floating point between. The value of an empty cell is Absent.
+func (r *Row) Scaled(column int, unit int64) int64 {
 	word := r.Word(column)
 	if len(word) == 0 {
-		return Absent, 1
+		return Absent
 	}
 	digits, end := readDigits(word, 0)
 	decimals := 0
@@ -33,7 +32,7 @@ func (r *Row) Scaled(column int, unit int64) (value, step int64) {
 	if end == len(word) && end < len(powersOfTen) {
 		divisor := powersOfTen[decimals]
 		if high, low := bits.Mul64(uint64(digits), uint64(unit)); high == 0 && low < math.MaxInt64 {
-			return int64((low + divisor/2) / divisor), max(unit/int64(divisor), 1)
+			return int64((low + divisor/2) / divisor)
 		}
 	}
 	return r.formattedScaled(word, unit)
@@ -44,22 +43,21 @@ var decimalNumber = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // formattedScaled is Scaled for a number that is long, or that a spreadsheet has written.
-func (r *Row) formattedScaled(word []byte, unit int64) (value, step int64) {
+func (r *Row) formattedScaled(word []byte, unit int64) int64 {
 	text, isClear := r.withDecimalPoint(string(word), unit)
 	if !isClear {
 		r.refuse(word, "whose decimal point a spreadsheet may have taken for a thousands separator")
-		return Absent, 1
+		return Absent
 	}
 	parts := decimalNumber().FindStringSubmatch(text)
 	if parts == nil || parts[1]+parts[2] == "" {
 		r.Fail("has %q where a number belongs", word)
-		return Absent, 1
+		return Absent
 	}
 	exponent, _ := strconv.Atoi(parts[3]) // 0 if there is none
-	decimals := len(parts[2]) - exponent
-	if decimals < 0 && bytes.ContainsRune(word, '+') {
+	if exponent > len(parts[2]) && bytes.ContainsRune(word, '+') {
 		r.refuse(word, "which a spreadsheet has rounded")
-		return Absent, 1
+		return Absent
 	}
 	number, _ := new(big.Rat).SetString(text) // the pattern has checked it
 	number.Mul(number, big.NewRat(unit, 1))
@@ -67,9 +65,9 @@ func (r *Row) formattedScaled(word []byte, unit int64) (value, step int64) {
 	whole := new(big.Int).Quo(number.Num(), number.Denom())
 	if !whole.IsInt64() {
 		r.Fail("has the number %s, which is too large", word)
-		return Absent, 1
+		return Absent
 	}
-	return whole.Int64(), max(unit/int64(powersOfTen[min(max(decimals, 0), len(powersOfTen)-1)]), 1)
+	return whole.Int64()
 }
 
 // withDecimalPoint returns a number with a point before its decimals, and nothing between its

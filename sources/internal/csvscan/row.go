@@ -35,23 +35,6 @@ type Row struct {
 	copiedEnd int // its length before this record
 }
 
-// Damage counts the rows that were not well formed.
-type Damage struct {
-	// Repaired rows had quotes in their free text that seemed to end it.
-	Repaired int64
-	// Dropped rows were passed over in salvaging. FirstFault is that of the first.
-	Dropped    int64
-	FirstFault error
-}
-
-func (d *Damage) add(later Damage) {
-	d.Repaired += later.Repaired
-	d.Dropped += later.Dropped
-	if d.FirstFault == nil {
-		d.FirstFault = later.FirstFault
-	}
-}
-
 // Err returns the first fault. Those that leave the earlier rows sound are a [fault.Broken].
 func (r *Row) Err() error { return r.err }
 

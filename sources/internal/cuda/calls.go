@@ -1,6 +1,10 @@
 package cuda
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/traceconvert/trace-convert/sources/internal/gpu"
+)
 
 // PlainCallName drops what CUDA appends to a call's name: cudaMemcpy_ptds_v7000 is cudaMemcpy.
 func PlainCallName(name string) string {
@@ -13,4 +17,12 @@ func PlainCallName(name string) string {
 		}
 		name = name[:i]
 	}
+}
+
+// LibraryOfCall returns the domain of a call of which only the name is known.
+func LibraryOfCall(name string) string {
+	if strings.HasPrefix(name, "cu") && !strings.HasPrefix(name, "cuda") {
+		return gpu.Driver
+	}
+	return gpu.Runtime
 }

@@ -24,6 +24,9 @@ const (
 	MigrationDtoD = "Unified DtoD"
 	CPUPageFault  = "CPU page fault"
 	GPUPageFaults = "GPU page faults"
+	Thrashing     = "Page thrashing"
+	Throttling    = "Page throttling"
+	RemoteMap     = "Remote map"
 )
 
 // Label returns names[i]. For a number from a newer CUDA it returns the noun and

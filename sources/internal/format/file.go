@@ -52,8 +52,7 @@ func (form File) Profiles(entries []*Entry) ([]*Profile, error) {
 // Advice returns a format that only explains why a file is not a profile. It applies
 // to a file that the user names; in a folder such a file is like any unrelated one.
 func Advice(name string, is func(head []byte) bool, refusal error) File {
-	recognise := func(e *Entry) bool { return e.IsNamed && ByHead(is)(e) }
-	return File{Name: name, Recognise: recognise, Refusal: refusal, IsFallback: true}
+	return File{Name: name, Recognise: IfNamed(ByHead(is)), Refusal: refusal, IsFallback: true}
 }
 
 func profileOfFile(f *input.File) *Profile {

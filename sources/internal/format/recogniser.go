@@ -68,3 +68,8 @@ func (a *afterHead) close() {
 		a.reader.Close()
 	}
 }
+
+// IfNamed returns a recogniser that takes only the files that the user names.
+func IfNamed(is Recogniser) Recogniser {
+	return func(e *Entry) bool { return e.IsNamed && is(e) }
+}

@@ -3,9 +3,7 @@
 // written for its traces understand ours.
 package gpu
 
-import (
-	"github.com/traceconvert/trace-convert/convert/event"
-)
+import "github.com/traceconvert/trace-convert/convert/event"
 
 // Keys are the names of the arguments that several sources write.
 type Keys struct {
@@ -48,4 +46,10 @@ func CopyName(t *event.Trace, direction, from, to string) event.StringID {
 		return t.Intern("Memcpy " + direction)
 	}
 	return t.InternDetailed("Memcpy "+direction, from+" -> "+to)
+}
+
+// IsUnixTime tells nanoseconds since 1970 from those since a boot or the start of a session.
+func IsUnixTime(ns int64) bool {
+	const year2001 = 1e18
+	return ns > year2001
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -54,4 +55,9 @@ func (c *compression) explain(err error) error {
 		return fault.Brokenf("the %s data is cut short", c.name)
 	}
 	return fault.Brokenf("the %s data is damaged (%v)", c.name, err)
+}
+
+// WithoutCompression returns a path without the ending of a compressed file.
+func WithoutCompression(path string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst")
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt/rdna"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
 // IsName reports whether a path ends as that of a raw file does, packed or not.
 func IsName(path string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst"), ".att")
+	return strings.HasSuffix(input.WithoutCompression(path), ".att")
 }
 
 // HasGfx9Header reports whether a file begins with the eight bytes of a gfx9 trace, with a

@@ -113,7 +113,7 @@ func parseName(name string) (setName string, engine int, origin program.Origin) 
 		engine, _ = strconv.Atoi(m[3]) // it has at most four digits
 		return strings.TrimPrefix(origin.Prefix+"_agent_"+origin.Agent+"_dispatch_"+origin.Dispatch, "_"), engine, origin
 	}
-	if m := otherName().FindStringSubmatch(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")); m != nil {
+	if m := otherName().FindStringSubmatch(input.WithoutCompression(name)); m != nil {
 		engine, _ = strconv.Atoi(m[2]) // as above
 		return m[1] + "N" + m[3], engine, origin
 	}

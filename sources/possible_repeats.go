@@ -9,10 +9,10 @@ import (
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 )
 
-// findRivals returns the profiles that, to judge by their identities, may hold a process that
+// findPossibleRepeats returns the profiles that, to judge by their identities, may hold a process that
 // another holds too: those with a fingerprint in common, those of different formats with a pid
 // in common or with none stated, and merges.
-func findRivals(profiles []*format.Profile) map[*format.Profile]bool {
+func findPossibleRepeats(profiles []*format.Profile) map[*format.Profile]bool {
 	type familyPID struct {
 		family string
 		pid    int64
@@ -38,7 +38,7 @@ func findRivals(profiles []*format.Profile) map[*format.Profile]bool {
 		}
 	}
 
-	rivals := map[*format.Profile]bool{}
+	mayRepeat := map[*format.Profile]bool{}
 	for _, p := range profiles {
 		isInOtherFormat := func(pid int64) bool {
 			return slices.ContainsFunc(formatsOf[familyPID{family: p.Family, pid: pid}], func(name string) bool { return name != p.Format })
@@ -46,10 +46,10 @@ func findRivals(profiles []*format.Profile) map[*format.Profile]bool {
 		sharesPID := slices.ContainsFunc(p.PIDs, isInOtherFormat) || isInOtherFormat(unstatedPID) || len(p.PIDs) == 0 && isInOtherFormat(anyPID)
 		sharesStart := slices.ContainsFunc(p.Fingerprints, func(f format.Fingerprint) bool { return holders[f] > 1 })
 		if sharesPID || sharesStart || mayBeMerge(p) && familySize[p.Family] > 1 {
-			rivals[p] = true
+			mayRepeat[p] = true
 		}
 	}
-	return rivals
+	return mayRepeat
 }
 
 // mayBeMerge reports whether a profile may hold processes that its identity does not show.

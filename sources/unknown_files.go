@@ -9,12 +9,13 @@ import (
 
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
+	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
-// suspects tells which of a folder's unrecognised files are damaged profiles. Their content
+// unknownFiles tells which of a folder's unrecognised files are damaged profiles. Their content
 // is gone or garbled, so only their names can say.
-type suspects struct {
-	unknown []unknownFile
+type unknownFiles struct {
+	list []unknownFile
 	// patterns and endings are those of the readable profiles' paths.
 	patterns, endings map[string]bool
 	expected          map[string]bool // absolute paths
@@ -28,22 +29,22 @@ type unknownFile struct {
 	reason error
 }
 
-func newSuspects() *suspects {
-	return &suspects{patterns: map[string]bool{}, endings: map[string]bool{}, expected: map[string]bool{}}
+func newUnknownFiles() *unknownFiles {
+	return &unknownFiles{patterns: map[string]bool{}, endings: map[string]bool{}, expected: map[string]bool{}}
 }
 
 // expect says that a profile must be at a path.
-func (s *suspects) expect(path string) { s.expected[absolute(path)] = true }
+func (s *unknownFiles) expect(path string) { s.expected[absolute(path)] = true }
 
-func (s *suspects) addReadable(path string) {
+func (s *unknownFiles) addReadable(path string) {
 	s.patterns[patternOf(path)] = true
-	if ending := filepath.Ext(withoutCompression(path)); ending != "" {
+	if ending := filepath.Ext(input.WithoutCompression(path)); ending != "" {
 		s.endings[ending] = true
 	}
 }
 
-func (s *suspects) addUnknown(e *format.Entry) {
-	s.unknown = append(s.unknown, unknownFile{path: e.Path, damage: e.Damage(), reason: whyUnknown(e)})
+func (s *unknownFiles) addUnknown(e *format.Entry) {
+	s.list = append(s.list, unknownFile{path: e.Path, damage: e.Damage(), reason: whyUnknown(e)})
 }
 
 // profileEndings are what only profiles' names end in.
@@ -53,9 +54,9 @@ var profileEndings = []string{
 
 // faults returns an error for each unknown file that is named as a readable one is but for
 // its numbers, or that shows damage and ends as a profile's name does.
-func (s *suspects) faults() (errs []error) {
-	for _, f := range s.unknown {
-		name := withoutCompression(f.path)
+func (s *unknownFiles) faults() (errs []error) {
+	for _, f := range s.list {
+		name := input.WithoutCompression(f.path)
 		endsAsProfile := s.endings[filepath.Ext(name)] || slices.ContainsFunc(profileEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 		if s.expected[absolute(f.path)] || s.patterns[patternOf(f.path)] || f.damage != nil && endsAsProfile {
 			errs = append(errs, fault.In(f.path, cmp.Or(f.damage, f.reason)))
@@ -67,8 +68,6 @@ func (s *suspects) faults() (errs []error) {
 var digitRun = regexp.MustCompile(`\d+`)
 
 // patternOf returns a path with all its numbers alike.
-func patternOf(path string) string { return digitRun.ReplaceAllString(withoutCompression(path), "0") }
-
-func withoutCompression(path string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst")
+func patternOf(path string) string {
+	return digitRun.ReplaceAllString(input.WithoutCompression(path), "0")
 }
