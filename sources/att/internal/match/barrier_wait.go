@@ -10,9 +10,6 @@ import (
 // lookahead is the most steps that are tried to tell whether a barrier wait left a record.
 const lookahead = 32
 
-// waitState is the number that dialect.WaveStates names WAIT.
-const waitState = 3
-
 // omittedWaits are the executions of gfx12's s_barrier_wait that left no record in a wave.
 type omittedWaits struct {
 	list []omittedWait
@@ -109,8 +106,8 @@ func (o *omittedWaits) insert(wave *sqtt.Wave, pcs []sqtt.PC) []sqtt.PC {
 // findGap sets the wait's times. If there is no gap, it takes a cycle from the later record.
 func (wait *omittedWait) findGap(records []capture.Instruction) {
 	later := &records[wait.index]
-	wait.begin = min(endOf(&records[wait.index-1]), later.Time)
-	if endOf(&records[wait.index-1]) == later.Time && later.Duration > 1 {
+	wait.begin = min(sqtt.EndOf(&records[wait.index-1]), later.Time)
+	if sqtt.EndOf(&records[wait.index-1]) == later.Time && later.Duration > 1 {
 		later.Time++
 		later.Duration--
 		later.Stall = min(later.Stall, later.Duration)
@@ -137,7 +134,7 @@ func (o *omittedWaits) markStates(wave *sqtt.Wave, waits []omittedWait) {
 		end := now + state.Cycles
 		for len(waits) > 0 && waits[0].begin < end {
 			extend(state.State, waits[0].begin)
-			extend(waitState, min(waits[0].end, end))
+			extend(sqtt.WaitState, min(waits[0].end, end))
 			if waits[0].end > end {
 				break
 			}

@@ -196,7 +196,7 @@ func correctScaledMatrix(wave *sqtt.Wave, index int) {
 	records := wave.Instructions
 	earliest, latest := wave.Begin, wave.End
 	if index > 0 {
-		earliest = endOf(&records[index-1])
+		earliest = sqtt.EndOf(&records[index-1])
 	}
 	if index+1 < len(records) {
 		latest = records[index+1].Time
@@ -205,12 +205,10 @@ func correctScaledMatrix(wave *sqtt.Wave, index int) {
 	if record.Time > earliest {
 		record.Time -= loadCycles
 		record.Duration += loadCycles
-		if endOf(record) < latest {
+		if sqtt.EndOf(record) < latest {
 			record.Duration += loadCycles
 		}
-	} else if endOf(record)+loadCycles <= latest {
+	} else if sqtt.EndOf(record)+loadCycles <= latest {
 		record.Duration += loadCycles
 	}
 }
-
-func endOf(record *capture.Instruction) int64 { return record.Time + record.Duration }

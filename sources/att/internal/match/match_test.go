@@ -242,11 +242,11 @@ func TestOmittedWaitFillsTheGap(t *testing.T) {
 	}{
 		{
 			name: "a gap", next: capture.Instruction{Time: 10, Duration: 4}, wantCycles: 6, wantNext: 10,
-			wantStates: []capture.State{{State: exec, Cycles: 4}, {State: waitState, Cycles: 6}, {State: stall, Cycles: 2}},
+			wantStates: []capture.State{{State: exec, Cycles: 4}, {State: sqtt.WaitState, Cycles: 6}, {State: stall, Cycles: 2}},
 		},
 		{
 			name: "no gap", next: capture.Instruction{Time: 4, Duration: 4}, wantCycles: 1, wantNext: 5,
-			wantStates: []capture.State{{State: exec, Cycles: 4}, {State: waitState, Cycles: 1}, {State: exec, Cycles: 3}, {State: stall, Cycles: 4}},
+			wantStates: []capture.State{{State: exec, Cycles: 4}, {State: sqtt.WaitState, Cycles: 1}, {State: exec, Cycles: 3}, {State: stall, Cycles: 4}},
 		},
 		{
 			name: "no cycle to take", next: capture.Instruction{Time: 4, Duration: 1}, wantNext: 4,
@@ -268,7 +268,7 @@ func TestOmittedWaitFillsTheGap(t *testing.T) {
 			require.Len(t, wave.Instructions, 4)
 			assert.Equal(t, capture.Instruction{Time: test.wantNext - test.wantCycles, Duration: test.wantCycles, Class: capture.Immediate}, wave.Instructions[1])
 			assert.Equal(t, test.wantNext, wave.Instructions[2].Time)
-			assert.Equal(t, endOf(&test.next), endOf(&wave.Instructions[2]))
+			assert.Equal(t, sqtt.EndOf(&test.next), sqtt.EndOf(&wave.Instructions[2]))
 			assert.Equal(t, test.wantStates, wave.States)
 			assert.Equal(t, anchorAt(3, 3), wave.Anchors[1])
 		})

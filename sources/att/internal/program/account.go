@@ -48,8 +48,8 @@ func (p *Program) explainMissing(in *event.Input, pc sqtt.PC) {
 // whyNoneServes returns the cause and the remedy when none of the files has code at an address.
 func (p *Program) whyNoneServes(files []*codeFile, pc sqtt.PC) string {
 	runs := "the trace runs " + describeAddress(pc)
-	if rivals := p.unnumberedAt(pc); len(rivals) > 1 {
-		return fmt.Sprintf("%s, where each of %s has code; give only the right one", runs, format.ListNames(rivals))
+	if candidates := p.unnumberedAt(pc); len(candidates) > 1 {
+		return fmt.Sprintf("%s, where each of %s has code; give only the right one", runs, format.ListNames(candidates))
 	}
 	var all, placed, unplaced []string
 	for _, f := range files {

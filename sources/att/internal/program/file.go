@@ -20,7 +20,7 @@ import (
 type codeFile struct {
 	path      string
 	isListing bool
-	tie       tie
+	certainty certainty
 	// id is the number by which the trace knows a code object. One that the trace does not
 	// announce has the id 0, and was loaded at base.
 	id, base uint64
@@ -36,11 +36,11 @@ type codeFile struct {
 	err      error
 }
 
-// A tie says how sure it is that a file belongs to the trace.
-type tie int
+// A certainty says how sure it is that a file belongs to the trace.
+type certainty int
 
 const (
-	ofThisRun tie = iota
+	ofThisRun certainty = iota
 	// ofAnyRun may be of another process, whose ids mean other objects.
 	ofAnyRun
 	// unnumbered is a code object that may have any id.
@@ -74,7 +74,9 @@ func (f *function) indexOf(address uint64) (index int, isFound bool) {
 }
 
 // mayHold reports whether the file can have code of the object with this id.
-func (f *codeFile) mayHold(id uint64) bool { return f.isListing || f.tie == unnumbered || f.id == id }
+func (f *codeFile) mayHold(id uint64) bool {
+	return f.isListing || f.certainty == unnumbered || f.id == id
+}
 
 func (f *codeFile) functionAt(env *input.Env, generation int, pc sqtt.PC) *function {
 	if !f.isOpened {

@@ -132,7 +132,7 @@ func (l *Listing) KernelName(entry sqtt.PC) string {
 		return addressName(entry)
 	}
 	f, file := l.program.functionAt(entry)
-	if _, isListed := l.labelLines[f]; f == nil || f.name == "" || !isListed && file.tie != ofThisRun {
+	if _, isListed := l.labelLines[f]; f == nil || f.name == "" || !isListed && file.certainty != ofThisRun {
 		return addressName(entry)
 	}
 	return cmp.Or(f.readableName, symbol.Demangle(f.name))

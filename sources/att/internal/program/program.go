@@ -106,7 +106,7 @@ func (p *Program) functionAt(pc sqtt.PC) (*function, *codeFile) {
 			continue
 		}
 		f := file.functionAt(p.env, p.generation, pc)
-		if f != nil && (file.tie != unnumbered || len(p.unnumberedAt(pc)) == 1) {
+		if f != nil && (file.certainty != unnumbered || len(p.unnumberedAt(pc)) == 1) {
 			file.isUsed = true
 			return f, file
 		}
@@ -117,7 +117,7 @@ func (p *Program) functionAt(pc sqtt.PC) (*function, *codeFile) {
 // unnumberedAt returns the paths of the code objects with no number that have code at an address.
 func (p *Program) unnumberedAt(pc sqtt.PC) (paths []string) {
 	for _, file := range p.files {
-		if file.tie == unnumbered && file.functionAt(p.env, p.generation, pc) != nil && !slices.Contains(paths, file.path) {
+		if file.certainty == unnumbered && file.functionAt(p.env, p.generation, pc) != nil && !slices.Contains(paths, file.path) {
 			paths = append(paths, file.path)
 		}
 	}

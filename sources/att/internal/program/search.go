@@ -60,7 +60,7 @@ func search(env *input.Env, origin Origin) ([]*codeFile, error) {
 }
 
 func surestFirst(files []*codeFile) []*codeFile {
-	slices.SortStableFunc(files, func(a, b *codeFile) int { return cmp.Compare(a.tie, b.tie) })
+	slices.SortStableFunc(files, func(a, b *codeFile) int { return cmp.Compare(a.certainty, b.certainty) })
 	return files
 }
 
@@ -154,7 +154,7 @@ func (o Origin) filesIn(dir string) ([]*codeFile, error) {
 		return nil, errors.New("the folder holds no code object (*.out, *.hsaco, *.co) and no decoded directory")
 	}
 	// The dispatch's own listing has all that it ran.
-	if own := slices.IndexFunc(listings, func(f *codeFile) bool { return f.tie == ofThisRun }); own >= 0 {
+	if own := slices.IndexFunc(listings, func(f *codeFile) bool { return f.certainty == ofThisRun }); own >= 0 {
 		listings = listings[own : own+1]
 	}
 	return slices.Concat(objects, listings), nil
@@ -168,7 +168,7 @@ func (o Origin) filesBeside() (files []*codeFile) {
 		if name := entry.Name(); isNumbered(name) {
 			files = append(files, o.objectAt(filepath.Join(o.Dir, name)))
 		} else if strings.HasSuffix(name, ".hsaco") {
-			files = append(files, &codeFile{path: filepath.Join(o.Dir, name), tie: ofAnyRun})
+			files = append(files, &codeFile{path: filepath.Join(o.Dir, name), certainty: ofAnyRun})
 		}
 	}
 	return files
@@ -183,20 +183,20 @@ func (o Origin) objectAt(path string) *codeFile {
 	name := filepath.Base(path)
 	m := numberedName().FindStringSubmatch(name)
 	if m == nil {
-		return &codeFile{path: path, tie: unnumbered}
+		return &codeFile{path: path, certainty: unnumbered}
 	}
 	f := &codeFile{path: path}
 	f.id, _ = strconv.ParseUint(m[1], 10, 64) // it has at most 18 digits
 	if o.Prefix != "" && !strings.HasPrefix(name, o.Prefix+"_") {
-		f.tie = ofAnyRun
+		f.certainty = ofAnyRun
 	}
 	return f
 }
 
 func (o Origin) listingAt(path string) *codeFile {
-	f := &codeFile{path: path, isListing: true, tie: ofAnyRun}
+	f := &codeFile{path: path, isListing: true, certainty: ofAnyRun}
 	if m := directoryName().FindStringSubmatch(filepath.Dir(path)); m != nil && m[1] == o.Agent && m[2] == o.Dispatch {
-		f.tie = ofThisRun
+		f.certainty = ofThisRun
 	}
 	return f
 }
@@ -210,31 +210,4 @@ func (o Origin) decodedDirectory() (dir string, isFound bool) {
 		}
 	}
 	return "", false
-}
-
-var gfx9Name = lazyRegexp(`[_"](gfx9[0-9a-f]{2})[_"]`)
-
-// chipNamedBeside returns the gfx9 chip that rocprofv3's other files name, if they name just one.
-func (o Origin) chipNamedBeside() string {
-	const largestAgentList = 1 << 20
-	var chips []string
-	entries, _ := os.ReadDir(o.Dir) // if it cannot be listed, none is named
-	for _, entry := range entries {
-		var text string
-		if isNumbered(entry.Name()) {
-			text = entry.Name()
-		} else if entry.Name() == o.Prefix+"_agent_info.csv" {
-			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() < largestAgentList {
-				content, _ := os.ReadFile(filepath.Join(o.Dir, entry.Name())) // if unreadable, it names none
-				text = string(content)
-			}
-		}
-		for _, m := range gfx9Name().FindAllStringSubmatch(text, -1) {
-			chips = append(chips, m[1])
-		}
-	}
-	if chips = slices.Compact(chips); len(chips) == 1 {
-		return chips[0]
-	}
-	return ""
 }

@@ -2,13 +2,12 @@ package raw
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 	"github.com/traceconvert/trace-convert/sources/att/internal/program"
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
-	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt/gfx9"
-	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt/rdna"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
@@ -76,11 +75,7 @@ func dispatchOfWave(ctx context.Context, generation int, content io.Reader, star
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	probe := &dispatchProbe{start: start, stop: stop, latest: map[sqtt.PC]sqtt.Dispatch{}}
-	replay := rdna.Replay
-	if generation == 9 {
-		replay = gfx9.Replay
-	}
-	_, _ = replay(ctx, content, probe) // a fault leaves the wave unfound
+	_, _ = replayTokens(ctx, generation, content, probe) // a fault leaves the wave unfound
 	return probe.found, probe.isFound
 }
 
@@ -105,4 +100,28 @@ func (p *dispatchProbe) Occupancy(o *capture.Occupancy, entry sqtt.PC) {
 		p.found, p.isFound = p.latest[entry]
 		p.stop()
 	}
+}
+
+// ldsUnit returns the bytes in which a chip allocates LDS, or 0 if that is not known.
+func ldsUnit(generation int, chip string) int64 {
+	switch {
+	case chip == "gfx950":
+		return 1280
+	case chip == "" && generation == 9:
+		return 0
+	}
+	return 512
+}
+
+// dispatchDetails words what the registers say of a dispatch, under the names of occupancy.json.
+// LDS of an unknown unit is given in granules, and not in bytes.
+func dispatchDetails(d *sqtt.Dispatch, ldsUnit int64) []byte {
+	userSGPRs := d.Resources2 >> 1 & 0x1f
+	granules := ldsGranulesOf(d)
+	lds := fmt.Sprintf(`"lds_size":%d`, granules*ldsUnit)
+	if ldsUnit == 0 && granules > 0 {
+		lds = fmt.Sprintf(`"lds_granules":%d`, granules)
+	}
+	return fmt.Appendf(nil, `"user_sgprs":%d,"vgprs":%d,%s,"thread_dim_x":%d,"thread_dim_y":%d,"thread_dim_z":%d,"dispatch_pkt_addr":%d`,
+		userSGPRs, vgprsOf(d), lds, d.Block[0], d.Block[1], d.Block[2], d.Packet)
 }

@@ -15,16 +15,12 @@ import (
 
 // replay decodes a file without AMD's library.
 func (j *job) replay(ctx context.Context, content io.Reader, code *program.Program) error {
-	replay := rdna.Replay
-	switch j.header.Generation {
-	case 0:
+	if j.header.Generation == 0 {
 		return errForeign
-	case 9:
-		replay = gfx9.Replay
 	}
 	r := &replayReceiver{Engine: j.records, generation: j.header.Generation, code: code, matcher: match.New(j.header, code), outcome: &j.outcome}
 	counted := &countingReader{Reader: content}
-	summary, err := replay(ctx, counted, r)
+	summary, err := replayTokens(ctx, j.header.Generation, counted, r)
 	j.outcome.frequency = summary.Frequency
 	j.outcome.isCut = j.outcome.isCut || summary.IsCut
 	if j.header.Generation == 9 && !r.hasWaves && !isWholeGfx9Size(counted.size) { // or it would pass for idle
@@ -33,16 +29,23 @@ func (j *job) replay(ctx context.Context, content io.Reader, code *program.Progr
 	j.outcome.incompleteWaves = summary.IncompleteWaves
 	j.outcome.unmarkedLosses = max(summary.LostPackets-r.lossEvents, 0)
 	// A trace can begin a million cycles before its waves, with the driver's flushes and the
-	// like. Drawn, they would leave the waves a sliver of the timeline.
+	// like. If they were drawn, the waves would take a tiny part of the timeline.
 	j.outcome.idleEvents = j.records.DropIdleEvents(func(eventType int64) bool { return eventType != sqtt.PacketLossEvent })
 	return err
+}
+
+// replayTokens runs the replay of a generation.
+func replayTokens(ctx context.Context, generation int, content io.Reader, receiver sqtt.Receiver) (sqtt.Summary, error) {
+	if generation == 9 {
+		return gfx9.Replay(ctx, content, receiver)
+	}
+	return rdna.Replay(ctx, content, receiver)
 }
 
 // isWholeGfx9Size reports whether a size is that of a header and whole blocks, which are what
 // the hardware writes.
 func isWholeGfx9Size(size int64) bool {
-	const blockSize = 32
-	return (size-sqtt.HeaderSize)%blockSize == 0
+	return (size-sqtt.HeaderSize)%sqtt.BlockSize == 0
 }
 
 // A countingReader counts the bytes that are read through it.
@@ -100,28 +103,4 @@ func (r *replayReceiver) Dispatch(d *sqtt.Dispatch) {
 	chip := r.code.Chip(d.Entry)
 	details := dispatchDetails(d, ldsUnit(r.generation, chip))
 	r.AddDispatch(d.Entry, launchOf(d, r.generation, chip), spool.Notice{Time: d.Time, ME: d.ME, Pipe: d.Pipe, Details: details})
-}
-
-// ldsUnit returns the bytes in which a chip allocates LDS, or 0 if that is not known.
-func ldsUnit(generation int, chip string) int64 {
-	switch {
-	case chip == "gfx950":
-		return 1280
-	case chip == "" && generation == 9:
-		return 0
-	}
-	return 512
-}
-
-// dispatchDetails words what the registers say of a dispatch, under the names of occupancy.json.
-// LDS of an unknown unit is given in granules, and not in bytes.
-func dispatchDetails(d *sqtt.Dispatch, ldsUnit int64) []byte {
-	userSGPRs := d.Resources2 >> 1 & 0x1f
-	granules := ldsGranulesOf(d)
-	lds := fmt.Sprintf(`"lds_size":%d`, granules*ldsUnit)
-	if ldsUnit == 0 && granules > 0 {
-		lds = fmt.Sprintf(`"lds_granules":%d`, granules)
-	}
-	return fmt.Appendf(nil, `"user_sgprs":%d,"vgprs":%d,%s,"thread_dim_x":%d,"thread_dim_y":%d,"thread_dim_z":%d,"dispatch_pkt_addr":%d`,
-		userSGPRs, vgprsOf(d), lds, d.Block[0], d.Block[1], d.Block[2], d.Packet)
 }

@@ -5,6 +5,9 @@ import "encoding/binary"
 // HeaderSize is the number of bytes that ParseHeader needs.
 const HeaderSize = 8
 
+// BlockSize is the number of bytes that the hardware writes at a time.
+const BlockSize = 32
+
 // A Header is what the first bytes of a raw trace say about the rest.
 type Header struct {
 	// Generation is 9, 10, 11 or 12.

@@ -78,3 +78,29 @@ type Summary struct {
 	// IsCut says that the trace ends in the middle of a token.
 	IsCut bool
 }
+
+// The states of a wave, in the numbers that dialect.WaveStates names.
+const (
+	IdleState = 1 + iota
+	ExecState
+	WaitState
+	StallState
+)
+
+// EndOf returns the cycle at which an executed instruction ends.
+func EndOf(in *capture.Instruction) int64 { return in.Time + in.Duration }
+
+// The types of Event, in the numbers of AMD's decoder.
+const (
+	PartialFlushEvent     = 1
+	BottomOfPipeEvent     = 2
+	SaveContextEvent      = 3
+	DispatchEndEvent      = 4
+	CacheFlushEvent       = 5
+	PacketLossEvent       = 6
+	CodeObjectLoadEvent   = 7
+	CodeObjectUnloadEvent = 8
+	StallBeginEvent       = 9
+	StallEndEvent         = 10
+	TraceFlushEvent       = 11
+)

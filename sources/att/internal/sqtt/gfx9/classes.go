@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
+	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
 )
 
 // The hardware's classes that do more than give a record its type.
@@ -76,7 +77,7 @@ func (w *wave) replayLatest(class, replayNumber int, end int64) {
 
 // stallUntil stretches a record to an end, and counts the gain as stall.
 func stallUntil(in *capture.Instruction, end int64) {
-	gain := max(0, end-endOf(in))
+	gain := max(0, end-sqtt.EndOf(in))
 	in.Duration += gain
 	in.Stall += gain
 }

@@ -159,7 +159,7 @@ func (r *replay) deliver(simd, slot int, isComplete bool) error {
 func incompleteEnd(w *capture.Wave) int64 {
 	latest := w.Begin
 	for i := range w.Instructions {
-		latest = max(latest, endOf(&w.Instructions[i]))
+		latest = max(latest, sqtt.EndOf(&w.Instructions[i]))
 	}
 	return latest + quantum
 }

@@ -7,14 +7,6 @@ import (
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
 )
 
-// The states of a wave.
-const (
-	idleState = 1 + iota
-	execState
-	waitState
-	stallState
-)
-
 const (
 	// maxClassDelay is how many records later a class may still come. In real traces it
 	// comes within a few. The bound keeps the records that can change near the list's end.
@@ -60,7 +52,7 @@ func (w *wave) reset(time int64) {
 		packed:     w.packed,
 		stallTimes: w.stallTimes[:0],
 		anchors:    anchorList{list: w.anchors.list[:0]},
-		state:      idleState,
+		state:      sqtt.IdleState,
 		since:      time,
 	}
 }
@@ -68,11 +60,9 @@ func (w *wave) reset(time int64) {
 // count returns the number of the next record.
 func (w *wave) count() int { return w.packed.Instructions() + len(w.Instructions) }
 
-func endOf(in *capture.Instruction) int64 { return in.Time + in.Duration }
-
 // trim ends a record at a time, if it would last longer.
 func trim(in *capture.Instruction, time int64) {
-	if time < endOf(in) {
+	if time < sqtt.EndOf(in) {
 		in.Duration = max(time-in.Time, quantum)
 		in.Stall = min(in.Stall, in.Duration)
 	}
@@ -113,13 +103,13 @@ func (w *wave) closeState(time int64) {
 func (w *wave) stall(time int64) {
 	w.stallTimes = append(w.stallTimes, time)
 	w.closeState(time)
-	w.state = stallState
+	w.state = sqtt.StallState
 }
 
 func (w *wave) issue(time int64) {
 	w.add().Time = time
 	w.closeState(time)
-	w.state = execState
+	w.state = sqtt.ExecState
 }
 
 // issueImmediate adds an instruction that needs no class, such as a wait. Its token comes
@@ -128,13 +118,13 @@ func (w *wave) issueImmediate(time int64) {
 	begin := time
 	if last := len(w.Instructions) - 1; last >= 0 && w.Instructions[last].Class != 0 {
 		trim(&w.Instructions[last], time)
-		begin = min(time, endOf(&w.Instructions[last]))
+		begin = min(time, sqtt.EndOf(&w.Instructions[last]))
 	}
 	cycles := time + quantum - begin
 	*w.add() = capture.Instruction{Time: begin, Stall: cycles, Duration: cycles, Class: capture.Immediate}
 	w.closeState(begin)
-	w.States = append(w.States, capture.State{State: waitState, Cycles: cycles})
-	w.state, w.since = execState, begin+cycles
+	w.States = append(w.States, capture.State{State: sqtt.WaitState, Cycles: cycles})
+	w.state, w.since = sqtt.ExecState, begin+cycles
 }
 
 // findWaiting moves waiting to the oldest record that awaits its class, and reports whether there is one.
@@ -151,7 +141,7 @@ func (w *wave) findWaiting() bool {
 // has ended. That shows that the phase has been taken too low.
 func (w *wave) waitingOverlaps() bool {
 	n := len(w.Instructions)
-	return n >= 2 && w.Instructions[w.waiting].Time < endOf(&w.Instructions[n-2])
+	return n >= 2 && w.Instructions[w.waiting].Time < sqtt.EndOf(&w.Instructions[n-2])
 }
 
 // classify gives the waiting record its class, whose token came at a time. The phase is
@@ -163,18 +153,18 @@ func (w *wave) classify(time, class, phase int64) {
 	if index > 0 {
 		previous := &w.Instructions[index-1]
 		trim(previous, in.Time)
-		previousEnd = endOf(previous)
+		previousEnd = sqtt.EndOf(previous)
 	}
-	meaning := classes[class]
-	if meaning.class == 0 {
+	described := classes[class]
+	if described.class == 0 {
 		w.discardWaiting(time, class)
 		return
 	}
 	w.waiting++
 	number := w.packed.Instructions() + index
 	w.latestOfClass[class] = number + 1
-	in.Class = meaning.class
-	delay := (phase + meaning.lag) &^ (quantum - 1)
+	in.Class = described.class
+	delay := (phase + described.lag) &^ (quantum - 1)
 	in.Duration = quantum + max(0, time-in.Time-delay)
 	if w.firstStall < len(w.stallTimes) {
 		w.chargeStall(in, previousEnd)
@@ -199,7 +189,7 @@ func (w *wave) chargeStall(in *capture.Instruction, previousEnd int64) {
 	}
 	begin := max(w.stallTimes[next-1], previousEnd)
 	in.Stall = max(0, in.Time-begin)
-	in.Duration = max(quantum, endOf(in)-begin)
+	in.Duration = max(quantum, sqtt.EndOf(in)-begin)
 	in.Time = begin
 
 	w.firstStall = next

@@ -26,8 +26,8 @@ type replay struct {
 	out     sqtt.LateResolver
 	layout  *layout
 	summary sqtt.Summary
-	// refusal is the first error that the receiver has returned.
-	refusal error
+	// receiverErr is the first error that the receiver has returned.
+	receiverErr error
 
 	clock int64
 	// held has the tokens of gfx11's latest cycle, which a ready token may yet go before.
@@ -65,10 +65,10 @@ func Replay(ctx context.Context, source io.Reader, receiver sqtt.Receiver) (sqtt
 	if ctx.Err() != nil {
 		return r.summary, ctx.Err()
 	}
-	if r.refusal == nil {
+	if r.receiverErr == nil {
 		r.finish()
 	}
-	return r.summary, cmp.Or(r.refusal, r.in.err, err, r.unknownTokensError())
+	return r.summary, cmp.Or(r.receiverErr, r.in.err, err, r.unknownTokensError())
 }
 
 // open chooses the layout by the header.
@@ -88,13 +88,13 @@ func (r *replay) open(ctx context.Context) error {
 	return nil
 }
 
-// readTokens keeps the clock, and applies each token until the trace ends or the receiver refuses.
+// readTokens keeps the clock, and applies each token until the trace ends or the receiver fails.
 func (r *replay) readTokens(ctx context.Context) error {
 	in, shapes := &r.in, &r.layout.shapes
 	isGFX12 := r.layout.generation == 12
 	// On gfx12, bytes whose lowest bit is set may extend a long start.
 	mayExtend := false
-	for r.refusal == nil {
+	for r.receiverErr == nil {
 		if in.needsFill() {
 			if err := in.fill(ctx); err != nil {
 				return err
@@ -154,9 +154,8 @@ func (r *replay) readTokens(ctx context.Context) error {
 // isCut reports whether the trace, which has no whole token left, lacks its end. The hardware
 // writes blocks, and a sound trace can stop within a token once all of its waves have ended.
 func (r *replay) isCut() bool {
-	const blockSize = 32
 	size := r.in.offset + int64(r.in.end/2)
-	return r.in.left() > 0 && (size%blockSize != 0 || r.occupiedSlots > 0)
+	return r.in.left() > 0 && (size%sqtt.BlockSize != 0 || r.occupiedSlots > 0)
 }
 
 var extensionShape = shape{kind: stepToken, nibbles: 2}

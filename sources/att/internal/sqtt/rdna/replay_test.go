@@ -178,9 +178,9 @@ func TestErrors(t *testing.T) {
 		assert.Len(t, got.waves, 1)
 	})
 	t.Run("the receiver refuses", func(t *testing.T) {
-		got := &recording{refusal: errors.New("the disk is full")}
+		got := &recording{receiverErr: errors.New("the disk is full")}
 		_, err := Replay(t.Context(), bytes.NewReader(wave().start(0).end(0).start(1).bytes()), got)
-		require.ErrorIs(t, err, got.refusal)
+		require.ErrorIs(t, err, got.receiverErr)
 		assert.Len(t, got.waves, 1)
 	})
 	t.Run("the run is cancelled", func(t *testing.T) {

@@ -141,7 +141,7 @@ func (r *replay) deliver(w *wave) {
 		r.summary.IncompleteWaves++
 	}
 	w.moveTo(&r.finished)
-	if r.refusal == nil {
-		r.refusal = r.out.Wave(&r.finished)
+	if r.receiverErr == nil {
+		r.receiverErr = r.out.Wave(&r.finished)
 	}
 }

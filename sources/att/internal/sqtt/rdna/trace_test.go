@@ -105,15 +105,15 @@ type recording struct {
 	shaderData []capture.ShaderData
 	readings   []reading
 	summary    sqtt.Summary
-	// refusal is what Wave returns.
-	refusal error
+	// receiverErr is what Wave returns.
+	receiverErr error
 }
 
 func (r *recording) Wave(w *sqtt.Wave) error {
 	kept := *w
 	kept.Instructions, kept.States, kept.Anchors = slices.Clone(w.Instructions), slices.Clone(w.States), slices.Clone(w.Anchors)
 	r.waves = append(r.waves, kept)
-	return r.refusal
+	return r.receiverErr
 }
 
 func (r *recording) Occupancy(o *capture.Occupancy, entry sqtt.PC) {
@@ -154,7 +154,7 @@ func onBoth(t *testing.T, name string, test func(*testing.T, *trace)) {
 func recordsOf(w sqtt.Wave) string {
 	var words []string
 	for _, in := range w.Instructions {
-		word := fmt.Sprintf("%s %d-%d", dialect.InstructionTypes[in.Class], in.Time, endOf(&in))
+		word := fmt.Sprintf("%s %d-%d", dialect.InstructionTypes[in.Class], in.Time, sqtt.EndOf(&in))
 		if in.Stall != 0 {
 			word += fmt.Sprintf(" stall %d", in.Stall)
 		}

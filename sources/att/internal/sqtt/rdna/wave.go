@@ -8,14 +8,6 @@ import (
 	"github.com/traceconvert/trace-convert/sources/att/internal/sqtt"
 )
 
-// The states of a wave, in the numbers that dialect.WaveStates names.
-const (
-	idleState = 1 + iota
-	execState
-	waitState
-	stallState
-)
-
 // packLength is the number of records at which all but the last are packed.
 const packLength = 512
 
@@ -50,7 +42,7 @@ func (w *wave) begin(unit event.Unit, time int64, entry sqtt.PC) {
 		packed:    w.packed,
 		isRunning: true,
 		isHeld:    true,
-		state:     idleState,
+		state:     sqtt.IdleState,
 		since:     time,
 	}
 	if entry != (sqtt.PC{}) {
@@ -98,13 +90,11 @@ func (w *wave) lastRecord() *capture.Instruction {
 	return &w.Instructions[len(w.Instructions)-1]
 }
 
-func endOf(record *capture.Instruction) int64 { return record.Time + record.Duration }
-
 // ready notes that the wave has an instruction, and waits to issue it.
 func (w *wave) ready(time int64) {
 	if w.isRunning {
 		w.leaveBarrier(time - 1)
-		w.enter(stallState, time)
+		w.enter(sqtt.StallState, time)
 	}
 }
 
@@ -115,11 +105,11 @@ func (w *wave) issue(time int64, class capture.Class, cycles int64) {
 		return
 	}
 	var stall int64
-	if w.state == stallState {
+	if w.state == sqtt.StallState {
 		stall = max(0, time-w.since)
 	}
 	w.add(class, time-stall, stall, stall+cycles)
-	w.enter(execState, time)
+	w.enter(sqtt.ExecState, time)
 }
 
 // immediate records an instruction that needs no unit, such as a wait, and ends at a cycle.
@@ -130,11 +120,11 @@ func (w *wave) immediate(time int64) {
 	}
 	begin := time
 	if last := w.lastRecord(); last != nil {
-		begin = min(time, endOf(last))
+		begin = min(time, sqtt.EndOf(last))
 	}
 	w.add(capture.Immediate, begin, time-begin, time-begin+1)
-	w.enter(waitState, begin)
-	w.enter(execState, time+1)
+	w.enter(sqtt.WaitState, begin)
+	w.enter(sqtt.ExecState, time+1)
 }
 
 // leaveBarrier makes a barrier that the wave is in last until a cycle.
@@ -148,8 +138,8 @@ func (w *wave) leaveBarrier(time int64) {
 func (w *wave) stretchBarrier(time int64) {
 	w.isInBarrier = false
 	barrier := w.lastRecord()
-	w.enter(waitState, endOf(barrier))
-	w.enter(execState, time+1)
+	w.enter(sqtt.WaitState, sqtt.EndOf(barrier))
+	w.enter(sqtt.ExecState, time+1)
 	barrier.Class = capture.Message
 	barrier.Duration = max(0, time-barrier.Time)
 	barrier.Stall = min(barrier.Stall, barrier.Duration)
@@ -203,12 +193,12 @@ func (w *wave) leaveTrap(time int64) {
 // end closes the wave at its end token. s_endpgm has no token of its own, and gets the time
 // since the record before.
 func (w *wave) end(time int64) {
-	w.enter(idleState, time)
+	w.enter(sqtt.IdleState, time)
 	w.End = time
 	w.isRunning = false
 	w.isInBarrier = false
-	if last := w.lastRecord(); last != nil && endOf(last) < time && !w.isInTrap {
-		begin := endOf(last)
+	if last := w.lastRecord(); last != nil && sqtt.EndOf(last) < time && !w.isInTrap {
+		begin := sqtt.EndOf(last)
 		w.add(capture.Message, begin, 0, time-begin)
 	}
 }
@@ -225,7 +215,7 @@ func (w *wave) moveTo(out *sqtt.Wave) {
 	if out.IsIncomplete {
 		out.End = w.since
 		for i := range out.Instructions {
-			out.End = max(out.End, endOf(&out.Instructions[i])+4)
+			out.End = max(out.End, sqtt.EndOf(&out.Instructions[i])+4)
 		}
 	}
 	w.isRunning, w.isHeld, w.isInBarrier = false, false, false

@@ -267,10 +267,10 @@ func TestLongWaves(t *testing.T) {
 	onBoth(t, "two in turn", func(t *testing.T, in *trace) {
 		const count = 3*packLength + 1
 		var records []capture.Instruction
-		states := []capture.State{{State: idleState, Cycles: 10}}
+		states := []capture.State{{State: sqtt.IdleState, Cycles: 10}}
 		for i := range int64(count) {
 			records = append(records, capture.Instruction{Time: 10 + 10*i, Stall: 3, Duration: 4, Class: capture.VectorALU})
-			states = append(states, capture.State{State: stallState, Cycles: 3}, capture.State{State: execState, Cycles: 7})
+			states = append(states, capture.State{State: sqtt.StallState, Cycles: 3}, capture.State{State: sqtt.ExecState, Cycles: 7})
 		}
 		in.start(0).start(1)
 		for i := range uint64(count) {
