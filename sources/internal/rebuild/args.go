@@ -22,8 +22,9 @@ const (
 	domainArg
 	unclosedArg
 	endedOnThreadArg
-	markingArg // says something by being there
+	execMaskArg
 	classArg
+	collectiveArg
 	deviceArg
 	streamArg
 	agentArg
@@ -40,8 +41,9 @@ var knownArgKeys = [...][]string{
 	domainArg:        {dialect.Domain},
 	unclosedArg:      {dialect.Unclosed},
 	endedOnThreadArg: {dialect.EndedOnThread},
-	markingArg:       {dialect.ExecMask, dialect.CollectiveName},
+	execMaskArg:      {dialect.ExecMask},
 	classArg:         {dialect.Class},
+	collectiveArg:    {dialect.CollectiveName},
 	deviceArg:        {"device", "dev-id"},
 	streamArg:        {"stream", "stream-id"},
 	agentArg:         {"agent", "node_id"},
@@ -134,7 +136,7 @@ func (c *classifier) applyArg(known knownArg, arg *event.Arg, e *event.Event, at
 		return true
 	case known == endedOnThreadArg:
 		e.Flags |= event.Unprojected
-	case known == markingArg:
+	case known == execMaskArg, known == collectiveArg:
 		dialect.NoteArgument(e, c.trace.Strings[arg.Key])
 	case known == classArg:
 		return c.applyClass(arg, e)
