@@ -16,6 +16,7 @@ import (
 type pathSink struct {
 	convert.Sink
 	path, format string
+	isDigest     bool
 	committed    func(path string)       // may be nil
 	check        func(path string) error // may be nil
 	// ignoresSplit says that pieces by size or process are asked of a format that stays whole.
@@ -50,6 +51,9 @@ func (s *pathSink) Begin(t *event.Trace) error {
 	}
 	return s.Sink.Begin(t)
 }
+
+// IsDigest reports whether the format holds only some kinds of events, or sums of them.
+func (s *pathSink) IsDigest() bool { return s.isDigest }
 
 // Size returns the size of a file that has ended. The output must not be a directory.
 func (s *pathSink) Size() int64 { return s.Sink.(interface{ Size() int64 }).Size() }

@@ -48,9 +48,11 @@ var ErrFormat = errors.New("unknown output format")
 
 // A format is a file, which an encoder writes as a stream, or else a directory.
 type format struct {
-	name            string
-	endings         []string // the first is the usual one
-	isTimeline      bool
+	name       string
+	endings    []string // the first is the usual one
+	isTimeline bool
+	// isDigest says that it holds only some kinds of events, or sums of them.
+	isDigest        bool
 	gzipsItself     bool
 	stream          output.Stream
 	createDirectory func(path string) (convert.Sink, error)
@@ -68,9 +70,9 @@ var formats = []format{
 		name: "perfetto", endings: []string{".pftrace", ".perfetto-trace", ".pb"}, isTimeline: true,
 		stream: output.Stream{NewEncoder: perfetto.New, Viewable: 1e9, Advice: cutDown},
 	},
-	{name: "rcv", endings: []string{".rcv"}, createDirectory: rcv.Create},
+	{name: "rcv", endings: []string{".rcv"}, isDigest: true, createDirectory: rcv.Create},
 	{name: "parquet", endings: []string{".parquet"}, stream: output.Stream{NewEncoder: parquet.New}},
-	{name: "pprof", endings: []string{".pprof"}, gzipsItself: true, stream: output.Stream{NewEncoder: pprof.New}},
+	{name: "pprof", endings: []string{".pprof"}, isDigest: true, gzipsItself: true, stream: output.Stream{NewEncoder: pprof.New}},
 }
 
 // create begins an output. A file whose path ends in .gz is compressed.
@@ -91,14 +93,6 @@ func (f format) inDialect(dialect string) (format, error) {
 		f.stream.NewEncoder = chrome.NewPyTorch
 	}
 	return f, nil
-}
-
-// checkEnding refuses a path that promises a compression which the output would not have.
-func (f format) checkEnding(path string) error {
-	if f.createDirectory != nil && output.NamesGzip(path) {
-		return fmt.Errorf("%s is a directory, so it cannot be gzipped", f.name)
-	}
-	return output.CheckPacking(path)
 }
 
 // CreateWriter returns the sink that writes one of [Formats], other than a directory, to w.
@@ -122,12 +116,15 @@ func CreateWriter(w io.Writer, format string) (convert.Sink, error) {
 // Create returns the sink for a path, where "-" is standard output. Nothing
 // appears at the path until a conversion has succeeded. The sink must be closed.
 func Create(path string, opts Options) (convert.Sink, error) {
+	if err := output.CheckPacking(path); err != nil {
+		return nil, fmt.Errorf("%s: %w: %w", path, ErrFormat, err)
+	}
 	f, err := choose(path, opts.Format)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.checkEnding(path); err != nil {
-		return nil, fmt.Errorf("%s: %w: %w", path, ErrFormat, err)
+	if f.createDirectory != nil && output.NamesGzip(path) {
+		return nil, fmt.Errorf("%s: %w: %s is a directory, so it cannot be gzipped", path, ErrFormat, f.name)
 	}
 	if f, err = f.inDialect(opts.Dialect); err != nil {
 		return nil, err
@@ -150,7 +147,7 @@ func (f format) createAt(path string, opts Options) (convert.Sink, error) {
 		return nil, err
 	}
 	return &pathSink{
-		Sink: sink, path: path, format: f.name, committed: opts.Committed,
+		Sink: sink, path: path, format: f.name, isDigest: f.isDigest, committed: opts.Committed,
 		ignoresSplit: (opts.SplitByProcess || opts.SplitSize > 0) && !f.isTimeline,
 		ignoresClip:  opts.Clip && !f.isTimeline, ignoresDialect: opts.Dialect != "" && f.name != "chrome",
 	}, nil

@@ -117,6 +117,9 @@ func mistypedVerb(app *cli.App, word string) error {
 	if _, err := os.Lstat(word); err == nil || strings.ContainsAny(word, "./") {
 		return nil
 	}
+	if word == "convert" {
+		return usagef("convert is neither a file nor a command; to convert, give just the inputs: trace-convert INPUT -o OUT")
+	}
 	var verbs []string
 	for _, c := range app.VisibleCommands() {
 		verbs = append(verbs, c.Name)

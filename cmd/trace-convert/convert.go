@@ -25,10 +25,10 @@ func outputFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{
 			Name: "output", Aliases: []string{"o"}, KeepSpace: true, DefaultText: "NAME.pftrace",
-			Usage: "write to `FILE`, or to standard output for -; may be repeated",
+			Usage: "write to `FILE`; may be repeated; - is standard output, except with record",
 		},
 		&cli.StringFlag{Name: "format", Usage: "write `FORMAT` whatever the output's name: " + strings.Join(sinks.Formats(), ", ")},
-		&cli.StringFlag{Name: "split", Usage: "cut timelines into pieces `BY` a time (10s), a size (200MB) or process"},
+		&cli.StringFlag{Name: "split", Usage: "cut timelines into one file for each `PIECE`: a time (10s), a size (200MB) or process"},
 		clipFlag(),
 		&cli.StringFlag{Name: "dialect", Usage: "write JSON with the categories of `TOOL`, for programs that analyse its traces: " + sinks.DialectPyTorch},
 	}
@@ -61,10 +61,16 @@ func convertAction(c *cli.Context) error {
 // convert is run with the closing line.
 func (r *runner) convert(inputs []string, out *outputs) error {
 	report, err := r.run(inputs, out.sinks...)
-	if err == nil {
-		r.say(fmt.Sprintf("wrote %s and %s to %s", human.Plural(report.Total(), "event"), human.Plural(report.Arrows, "arrow"), describe(out.written)))
+	if err != nil {
+		return err
 	}
-	return err
+	events := human.Plural(report.Total(), "event")
+	if out.areDigests() {
+		r.say(fmt.Sprintf("read %s, and wrote %s", events, describe(out.written)))
+	} else {
+		r.say(fmt.Sprintf("wrote %s and %s to %s", events, human.Plural(report.Arrows, "arrow"), describe(out.written)))
+	}
+	return nil
 }
 
 // baseName returns an input's name without its folder and its endings.

@@ -38,13 +38,13 @@ func list(category, name, usage string, aliases ...string) cli.Flag {
 // jobFlags are those of every verb that reads a trace.
 func jobFlags() []cli.Flag {
 	return []cli.Flag{
-		toggle("", "strict", "exit 3 and write nothing if a timed record would be left out"),
+		toggle("", "strict", "exit 3, with no output, if a timed record would be left out or is damaged"),
 		toggle("", "quiet", "print nothing but errors", "q"),
 
 		text(selecting, "start", "keep what overlaps the window from this `TIME`"),
 		text(selecting, "end", "keep what overlaps the window up to this `TIME`"),
-		text(selecting, "range", "keep the span of the range or family `NAME` and of the GPU work that it launched"),
-		text(selecting, "nth", "take the `N`-th range of that name; -1 is the last, and all takes each"),
+		text(selecting, "range", "keep the span of the range `NAME` and of the GPU work that it launched; step also matches step 1, step 2 and so on"),
+		text(selecting, "nth", "take the `N`-th range of that name; -1 is the last, and all takes each (default: 1)"),
 		toggle(selecting, "owned", "keep only what the range launched, and not whatever ran meanwhile"),
 		list(selecting, "only", "keep these `KINDS`: "+strings.Join(kindNames(), ", ")+"; or classes: "+strings.Join(classNames(), ", ")),
 		list(selecting, "exclude", "drop these `KINDS` or classes"),
@@ -57,12 +57,12 @@ func jobFlags() []cli.Flag {
 		list(selecting, "simd", "keep a thread trace's SIMDs with these `NUMBERS`"),
 
 		text(merging, "align", "line up inputs by `HOW`: clock, start, collectives or range:NAME (default: clock, if they share one)"),
-		toggle(merging, "align-gpu", "move a GPU whose clock is wrong back to its launches"),
+		toggle(merging, "align-gpu", "correct a GPU whose clock is off, by shifting its work to just after the calls that launched it"),
 
 		text(reading, "from", "read inputs as `FORMAT`, and of a folder only that: "+strings.Join(dialect.Readers, ", ")),
-		text(reading, "group-by", "give AMD's kernels a row per `ROW`: stream (default) or queue"),
-		text(reading, "project", "give a range the launches of its `SCOPE`: thread, or process for those outside any range (default: thread; in the traces of PyTorch, JAX and TensorFlow 2, all threads)"),
-		text(reading, "step", "take as steps the ranges of the family `NAME`, or those that match it as a pattern (default: ProfilerStep, or the main loop)"),
+		text(reading, "group-by", "put AMD's kernels in rows by `WHAT`: stream (default) or queue"),
+		text(reading, "project", "say whose launches a range owns, by `SCOPE`: thread, or process to add those of other threads that are in no range (default: thread; in the traces of PyTorch, JAX and TensorFlow 2, all threads)"),
+		text(reading, "step", "take as steps the ranges called `NAME`, with or without a number, or those that match it as a pattern (default: ProfilerStep, or the main loop)"),
 		text(reading, "communication", "count the kernels whose name matches `REGEXP` as communication too"),
 		text(reading, "clock", "show a thread trace in real time, at `MHZ` or, with auto, as it recorded"),
 		&cli.StringSliceFlag{

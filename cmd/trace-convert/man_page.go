@@ -92,6 +92,8 @@ func manPage(app *cli.App) string {
 		p.item(fmt.Sprint(code), "", meaning)
 	}
 	p.paragraphs("If a recorded program or its profiler fails, its exit status is passed on.")
+	p.request(".SH SEE ALSO")
+	p.text("The manual is README.md and the folder docs, which come with the program.")
 	return p.String()
 }
 

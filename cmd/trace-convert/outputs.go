@@ -41,6 +41,16 @@ func (r *runner) create(guard *outputGuard, paths ...string) (*outputs, error) {
 	return out, nil
 }
 
+// areDigests reports whether no output holds all the events.
+func (o *outputs) areDigests() bool {
+	for _, sink := range o.sinks {
+		if s, ok := sink.(interface{ IsDigest() bool }); !ok || !s.IsDigest() {
+			return false
+		}
+	}
+	return true
+}
+
 func (o *outputs) close() {
 	for _, sink := range o.sinks {
 		sink.Close()

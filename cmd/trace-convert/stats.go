@@ -40,7 +40,7 @@ func reportFlags(reports []string) []cli.Flag {
 	return []cli.Flag{
 		list("", "report", "print these `REPORTS`: "+strings.Join(reports, ", ")),
 		text("", "format", "print as `FORMAT`: table (default), csv, json, markdown or html"),
-		text("", "top", "print the `N` largest rows of each report"),
+		text("", "top", "print only the `N` largest rows of each report, in any format"),
 	}
 }
 

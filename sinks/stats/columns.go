@@ -72,8 +72,20 @@ func dataOnly(c table.Column) table.Column {
 	return c
 }
 
+// shownIf returns a column that people get only if it tells them something.
+func shownIf(isOfUse bool, c table.Column) table.Column {
+	c.DataOnly = !isOfUse
+	return c
+}
+
 // addDispatchColumn names a row's process, which for a thread trace is one dispatch.
 func addDispatchColumn[Row any](b *table.Builder[Row], t *event.Trace, of func(Row) event.ProcessID) {
 	b.AddString(table.Column{Key: "dispatch", Title: "Dispatch", Unit: table.Name, DataOnly: len(t.Processes) <= 1},
 		func(r Row) string { return filepath.Base(t.Processes[of(r)].Input.Path) })
+}
+
+// optional returns a column that a narrow screen goes without.
+func optional(c table.Column) table.Column {
+	c.Optional = true
+	return c
 }

@@ -57,9 +57,3 @@ func largestCause(cost *analysis.Cost, samples []analysis.CauseSamples) string {
 	}
 	return ""
 }
-
-// optional returns a column that a narrow screen goes without.
-func optional(c table.Column) table.Column {
-	c.Optional = true
-	return c
-}

@@ -6,33 +6,6 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
-// comparedStepParts are the parts of a step, with the colours that they have on every page.
-var comparedStepParts = []struct {
-	series page.Series
-	time   func(verdict.Parts) int64
-}{
-	{
-		series: page.Series{Label: stepComputeColumn.Title, Color: "compute"},
-		time:   func(p verdict.Parts) int64 { return p.Compute },
-	},
-	{
-		series: page.Series{Label: stepCommunicationColumn.Title, Color: "communication", Pattern: page.Rising},
-		time:   func(p verdict.Parts) int64 { return p.Communication },
-	},
-	{
-		series: page.Series{Label: stepCopyColumn.Title, Color: "copy", Pattern: page.Horizontals},
-		time:   func(p verdict.Parts) int64 { return p.Copy },
-	},
-	{
-		series: page.Series{Label: stepIdleHostColumn.Title, Color: "host", Pattern: page.Dotted},
-		time:   func(p verdict.Parts) int64 { return p.Host },
-	},
-	{
-		series: page.Series{Label: stepIdleQueuedColumn.Title, Color: "idle"},
-		time:   func(p verdict.Parts) int64 { return p.Queued },
-	},
-}
-
 // A comparedTime is a time on both sides, in nanoseconds.
 type comparedTime struct {
 	label         string
@@ -51,8 +24,8 @@ func (d *Diff) timeSections(opts Options) []page.Section {
 		section.Title, section.Remark = d.stepPartsTitle(), d.steps[0].family
 		section.Blocks = append(section.Blocks, stepPartsChart(before, after))
 		times = append(times, comparedTime{label: "Length", before: float64(before.Wall()), after: float64(after.Wall())})
-		for _, part := range comparedStepParts {
-			times = append(times, comparedTime{label: part.series.Label, before: float64(part.time(before)), after: float64(part.time(after))})
+		for _, part := range stepParts {
+			times = append(times, comparedTime{label: part.Label, before: float64(part.time(before)), after: float64(part.time(after))})
 		}
 	}
 	if gpuTime := &d.gpuTime; gpuTime.before > 0 || gpuTime.after > 0 {
@@ -75,8 +48,8 @@ func stepPartsChart(before, after verdict.Parts) page.Block {
 			"An idle GPU waits either for the host to launch its next operation, or with that already queued.",
 		Bars: []page.Bar{{Label: "Before"}, {Label: "After"}},
 	}
-	for _, part := range comparedStepParts {
-		chart.Series = append(chart.Series, part.series)
+	for _, part := range stepParts {
+		chart.Series = append(chart.Series, part.Series)
 		chart.Bars[0].Values = append(chart.Bars[0].Values, float64(part.time(before)))
 		chart.Bars[1].Values = append(chart.Bars[1].Values, float64(part.time(after)))
 	}

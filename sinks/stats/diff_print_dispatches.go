@@ -96,7 +96,7 @@ func (c *dispatchChange) kernelLine() string {
 	case before.Kernel == after.Kernel:
 		return "Kernel: " + nameColumn.Shorten([]string{after.Kernel}, kernelNameWidth)[0]
 	case withoutParameters(before.Kernel) == withoutParameters(after.Kernel):
-		return "Kernel: " + nameColumn.Shorten([]string{withoutParameters(after.Kernel)}, kernelNameWidth)[0] + ", with other parameters"
+		return "Kernel: " + nameColumn.Shorten([]string{withoutParameters(after.Kernel)}, kernelNameWidth)[0] + ", whose parameter list has changed"
 	}
 	names := nameColumn.Shorten([]string{cmp.Or(before.Kernel, "(unnamed)"), cmp.Or(after.Kernel, "(unnamed)")}, sentenceNameWidth)
 	return fmt.Sprintf("Kernel: %s before, %s after", names[0], names[1])

@@ -13,12 +13,8 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 )
 
-const (
-	// sectionRows is the most rows that a table has on the default screen.
-	sectionRows = 10
-	// markdownNameWidth keeps a row of default Markdown on one line of a pull request.
-	markdownNameWidth = 60
-)
+// sectionRows is the most rows that a table has on the default screen.
+const sectionRows = 10
 
 var rangeNameColumn = table.Column{Title: "Name", Unit: table.Name, KeepsNumbers: true}
 
@@ -49,7 +45,7 @@ func (d *Diff) addScreen(doc *table.Document, opts Options) {
 		return
 	}
 	for _, section := range d.namedSections(opts.Reports) {
-		t := d.sectionTable(section, d.rowsOf(section), nil)
+		t := d.sectionTable(section, d.rowsOf(section))
 		t.Limit(opts.Top)
 		doc.Tables = append(doc.Tables, t)
 	}
@@ -124,11 +120,8 @@ func (d *Diff) addDefaultSections(doc *table.Document, opts Options) {
 		if shown == 0 {
 			continue
 		}
-		var fitNames func(table.Column, []string) []string
-		if opts.Format == table.Markdown {
-			fitNames = func(c table.Column, names []string) []string { return c.Shorten(names, markdownNameWidth) }
-		}
-		t := d.sectionTable(s, rows[:shown], fitNames)
+		t := d.sectionTable(s, rows[:shown])
+		t.NameWidth = markdownNameWidth
 		t.Rows = len(rows) // for the heading; only the rows that are shown are read
 		doc.Tables = append(doc.Tables, t)
 	}
@@ -167,32 +160,19 @@ func (d *Diff) footer(smallNoise int, leftOut []string) string {
 		lines = append(lines, fmt.Sprintf("Not shown: %s within noise.", human.Plural(int64(smallNoise), "small change")))
 	}
 	if len(leftOut) > 0 {
-		lines = append(lines, "For all rows: --report "+strings.Join(leftOut, ","))
+		lines = append(lines, allRowsHint(leftOut))
 	}
 	return strings.Join(lines, "\n")
 }
 
 // sectionTable returns the table of some changes. No column that explains a status is optional.
-// fitNames, if not nil, shortens the columns of names.
-func (d *Diff) sectionTable(s diffSection, rows []*change, fitNames func(table.Column, []string) []string) *table.Table {
-	places := make([]int, len(rows))
-	for i := range places {
-		places[i] = i
-	}
-	b := table.NewBuilder(places)
+func (d *Diff) sectionTable(s diffSection, rows []*change) *table.Table {
+	b := table.NewBuilder(rows)
 	// add leaves out a column with nothing in it, which Markdown would print.
 	add := func(column table.Column, cell func(*change) string) {
-		cells := make([]string, len(rows))
-		for i, c := range rows {
-			cells[i] = cell(c)
+		if len(rows) == 0 || slices.ContainsFunc(rows, func(c *change) bool { return cell(c) != "" }) {
+			b.AddString(column, cell)
 		}
-		if len(rows) > 0 && strings.Join(cells, "") == "" {
-			return
-		}
-		if column.Unit == table.Name && fitNames != nil {
-			cells = fitNames(column, cells)
-		}
-		b.AddString(column, func(i int) string { return cells[i] })
 	}
 	add(table.Column{Title: "Status", Unit: table.Text}, (*change).statusForPeople)
 	add(table.Column{Title: "Total", Unit: table.Figure}, func(c *change) string { return signedTime(c.totalChange(), d.inCycles) })

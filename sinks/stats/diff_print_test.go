@@ -79,3 +79,12 @@ func TestDiffSaysWhatItDoesNotCompare(t *testing.T) {
 	assert.Contains(t, screen, "Not compared")
 	assert.NotContains(t, screen, "none")
 }
+
+func TestADiffCountsTheLaunchCallAsTheHosts(t *testing.T) {
+	withCall := func(inCall int) *Baseline {
+		return releasedStatistics(t, kernelsNamed(100, "k"), fmt.Sprintf(`"steps":[{"name":"lap","family":"lap","gpu_operations":1,"wall_ns":1,
+			"compute_ns":100,"idle_host_ns":20,"idle_queued_ns":%d,"idle_launch_ns":%d}]`, 5+inCall, inCall))
+	}
+	screen := printedDiff(t, Compare(withCall(10), withCall(70), 5), Options{})
+	assert.Regexp(t, `Idle: host +Idle: queued\n.* 30 ns +5 ns\n.* 90 ns +5 ns\n.* \+60 ns +0 ns\n`, screen)
+}

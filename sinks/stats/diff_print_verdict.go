@@ -17,8 +17,6 @@ const (
 	namedFailures = 3
 	// sentenceNameWidth is the room for a name within a sentence.
 	sentenceNameWidth = 48
-	// headlineFamilies is the number of families of steps that the verdict speaks of.
-	headlineFamilies = 2
 )
 
 // FailureLine says in one short line why the gate fails: the worst of [Diff.Failures], and how
@@ -67,14 +65,14 @@ func (d *Diff) gateLines() []string {
 	case len(d.failures) > 0:
 		return []string{fmt.Sprintf("FAILED at %g%%: %s.", d.limit, d.FailureLine())}
 	case d.hasGate():
-		return []string{fmt.Sprintf("Passed at %g%%: nothing that the gate judges is clearly slower by more.", d.limit)}
+		return []string{fmt.Sprintf("Passed at %g%%: none of the checked times is clearly over %[1]g%% longer.", d.limit)}
 	}
 	return nil
 }
 
 // headlines returns the main figures of both sides, and what they are figures of.
 func (d *Diff) headlines() (lines []string) {
-	for _, steps := range d.steps[:min(len(d.steps), headlineFamilies)] {
+	for _, steps := range d.steps[:min(len(d.steps), verdict.MostFamilies)] {
 		name := rangeNameColumn.Shorten([]string{steps.family}, sentenceNameWidth)[0]
 		lines = append(lines, headline(fmt.Sprintf("Median step (%s)", name), steps.lengths(), steps.judgement, steps.isNoise()))
 	}
@@ -158,11 +156,9 @@ func (d *Diff) stepPartsTable() *table.Table {
 		})
 	}
 	addPart("Length", verdict.Parts.Wall)
-	addPart(stepComputeColumn.Title, func(p verdict.Parts) int64 { return p.Compute })
-	addPart(stepCommunicationColumn.Title, func(p verdict.Parts) int64 { return p.Communication })
-	addPart(stepCopyColumn.Title, func(p verdict.Parts) int64 { return p.Copy })
-	addPart(stepIdleHostColumn.Title, func(p verdict.Parts) int64 { return p.Host })
-	addPart(stepIdleQueuedColumn.Title, func(p verdict.Parts) int64 { return p.Queued })
+	for _, part := range stepParts {
+		addPart(part.Label, part.time)
+	}
 	t := b.Table()
 	t.Title = d.stepPartsTitle()
 	return t

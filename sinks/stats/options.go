@@ -13,7 +13,7 @@ import (
 // Options say what to print. The zero value is one screen that says where the time went.
 type Options struct {
 	// Reports lists some of [Reports]. Without any, all but a table get every report
-	// that applies to the trace.
+	// that applies to the trace. Markdown then has only the largest rows, with short names.
 	Reports []string
 	// Format is "table", "csv", "json", "markdown" or "html". Empty means "table".
 	Format string

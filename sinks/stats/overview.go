@@ -86,7 +86,7 @@ func (e *encoder) overviewTable(r *report, v *verdict.Verdict) *table.Table {
 	if r != stepsReport {
 		return e.table(r, e.options.topOf(r))
 	}
-	t := sampleStepsTable(v.Steps)
+	t := sampleStepsTable(v)
 	t.Limit(e.options.topOf(r))
 	return t
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
-	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
@@ -20,7 +19,7 @@ func (e *encoder) backKernel(r *report, t *table.Table, k *verdict.Kernel) {
 		keepDispatch(r, t, k.Dispatch)
 		t.Limit(e.options.topOf(r))
 	}
-	isOnlyNoSource := r == linesReport && t.Rows == 1 && t.Get(0, table.Column{Key: "source"}).Text() == analysis.NoSource
+	isOnlyNoSource := r == linesReport && hasNoSourceLines(t)
 	repeatsAnswer := r == summaryReport && k.Cycles > 0 && !hasUtilizations(t)
 	if isOnlyNoSource || repeatsAnswer {
 		t.Rows, t.Shown = 0, 0

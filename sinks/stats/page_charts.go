@@ -13,9 +13,6 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
-// chartedFamilies is the number of families of steps that get a chart, as they get a line of the verdict.
-const chartedFamilies = 2
-
 // traceTimeAxis is the title of an axis whose times are those of --start and --end.
 const traceTimeAxis = "Time since the trace began"
 

@@ -22,7 +22,7 @@ const (
 )
 
 // stepPartSeries divides a step. The time in the launching call is a series of its own, since the
-// verdict adds it to the host's part and the report steps to the queued part.
+// verdict adds it to the host's part and the report steps has it apart.
 var stepPartSeries = []page.Series{
 	{Label: "Compute", Color: "compute"},
 	{Label: "Collectives only", Color: "communication", Pattern: page.Rising},
@@ -93,7 +93,7 @@ func (c *pageCharts) stepsSection(v *verdict.Verdict) page.Section {
 	if len(families) == 1 && families[0].IsWholeTrace {
 		section.Title = "Busy and idle"
 	}
-	for i, family := range families[:min(len(families), chartedFamilies)] {
+	for i, family := range families[:min(len(families), verdict.MostFamilies)] {
 		if len(families) > 1 {
 			section.Blocks = append(section.Blocks, page.Text{Text: page.Clip(v.Steps[i].Family, stepLabelBytes), Tone: page.Heading})
 		}
@@ -104,8 +104,8 @@ func (c *pageCharts) stepsSection(v *verdict.Verdict) page.Section {
 			section.Blocks = append(section.Blocks, c.gpuBars(fmt.Sprintf("gpu-bars-%d", i+1), family, v))
 		}
 	}
-	if len(families) > chartedFamilies {
-		text := fmt.Sprintf("Only the %d longest of %s families of steps are drawn.", chartedFamilies, human.Count(int64(len(families))))
+	if len(families) > verdict.MostFamilies {
+		text := fmt.Sprintf("Only the %d longest of %s families of steps are drawn.", verdict.MostFamilies, human.Count(int64(len(families))))
 		section.Blocks = append(section.Blocks, page.Text{Text: text, Tone: page.Note})
 	}
 	return section

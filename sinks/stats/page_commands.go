@@ -101,7 +101,7 @@ func timeArgument(ns int64) string {
 // stepWindows returns the median and the longest step of the families that the verdict describes.
 func (c *pageCharts) stepWindows(v *verdict.Verdict) (found []findingWindow) {
 	families := c.steps.Families()
-	for i, family := range families[:min(len(families), chartedFamilies)] {
+	for i, family := range families[:min(len(families), verdict.MostFamilies)] {
 		if family.IsWholeTrace {
 			continue
 		}

@@ -22,8 +22,8 @@ var mainPageReports = []*report{operatorsReport, classesReport, kernelsReport}
 
 // pageGuides say how to read a report's table, for a reader who has no manual.
 var pageGuides = map[*report]string{
-	stepsReport: "A row for each step and GPU. On GPU is divided into Compute, the Collectives and Copies that no computing hides, " +
-		"and idle time: while the host has not launched the next work, or while that is queued.",
+	stepsReport: "A row for each step and GPU. Length is divided into Compute, the Collectives and Copies that no computing hides, " +
+		"and idle time: before the host calls to launch the next work, or from then on. In launch call is a part of the latter.",
 	gpusReport: "Share is the busy part of the time from a GPU's first work to its last. Hidden is the part of the column before it that overlaps computing.",
 	gapsReport: "The longest times in which a GPU ran nothing, and what the thread that launched the next work did meanwhile.",
 	operatorsReport: "The framework's operators. GPU self is the work that one launched itself, and Share its part of all GPU time. " +
@@ -52,16 +52,6 @@ func (o *Options) pageRows(r *report) int {
 		return mainPageRows
 	}
 	return foldedPageRows
-}
-
-// pageTable returns a report's table for a page. It has the order of the CSV report,
-// unless rows must be left out: then the largest stay.
-func (e *encoder) pageTable(r *report) *table.Table {
-	t := e.table(r, e.options.Top)
-	if rows := e.options.pageRows(r); t.Shown > rows {
-		return e.table(r, rows)
-	}
-	return t
 }
 
 // tableSections returns a section for each table, the main ones first. The others are folded,

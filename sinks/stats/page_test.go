@@ -19,6 +19,13 @@ import (
 // pageOfNames returns the page of a trace that has a kernel of each name, each longer than the one before.
 func pageOfNames(t *testing.T, opts Options, inputs []*event.Input, names ...string) string {
 	t.Helper()
+	opts.Format = pageFormat
+	return printNames(t, opts, inputs, names...)
+}
+
+// printNames is pageOfNames in any format.
+func printNames(t *testing.T, opts Options, inputs []*event.Input, names ...string) string {
+	t.Helper()
 	trace := event.NewTrace()
 	trace.Inputs = inputs
 	trace.Processes = []event.Process{{Input: &event.Input{}, Rank: event.NoRank}}
@@ -32,7 +39,6 @@ func pageOfNames(t *testing.T, opts Options, inputs []*event.Input, names ...str
 		b.Owners = append(b.Owners, event.Owner{})
 	}
 	var out strings.Builder
-	opts.Format = pageFormat
 	e := newEncoder(&out, opts)
 	require.NoError(t, e.Begin(trace))
 	require.NoError(t, e.Write(&b))

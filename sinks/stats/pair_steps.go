@@ -13,20 +13,20 @@ import (
 // wholeTraceFamily is the family of the one step that a process without steps has.
 const wholeTraceFamily = "(whole trace)"
 
-var stepNthColumn = table.Column{Key: "nth", Unit: table.Number}
-
 // stepRows is the format of the report of steps. Its rows are compared by family; see stepLengths.
 var stepRows = &rowFormat{
 	count: stepOperationsColumn,
 	total: stepWallColumn,
 	others: []table.Column{
 		nameColumn, familyColumn, stepNthColumn, stepGPUTimeColumn,
-		stepComputeColumn, stepCommunicationColumn, stepCopyColumn, stepIdleHostColumn, stepIdleQueuedColumn,
+		stepComputeColumn, stepCommunicationColumn, stepCopyColumn, stepIdleHostColumn, stepIdleQueuedColumn, stepIdleLaunchColumn,
 	},
 }
 
 // A stepSample is one step of a run, on all its GPUs.
 type stepSample struct {
+	name         string
+	nth          int
 	family, part string
 	// sum adds up the parts of the step on each of its GPUs.
 	sum                       verdict.Parts
@@ -39,6 +39,10 @@ func (s *stepSample) parts() verdict.Parts {
 		Compute: s.sum.Compute / s.gpus, Communication: s.sum.Communication / s.gpus, Copy: s.sum.Copy / s.gpus,
 		Host: s.sum.Host / s.gpus, Queued: s.sum.Queued / s.gpus,
 	}
+}
+
+func (s *stepSample) step() verdict.Step {
+	return verdict.Step{Name: s.name, Nth: s.nth, Parts: s.parts()}
 }
 
 func (s *stepSample) length() int64 { return s.parts().Wall() }
@@ -55,7 +59,7 @@ func readSteps(t *table.Table, partOf func(row int) string) []*stepSample {
 		key := stepKey{name: t.Get(row, nameColumn).Text(), part: partOf(row), nth: t.Get(row, stepNthColumn).Int()}
 		s := byKey[key]
 		if s == nil {
-			s = &stepSample{family: t.Get(row, familyColumn).Text(), part: key.part}
+			s = &stepSample{name: key.name, nth: int(key.nth), family: t.Get(row, familyColumn).Text(), part: key.part}
 			byKey[key] = s
 			steps = append(steps, s)
 		}
@@ -65,8 +69,9 @@ func readSteps(t *table.Table, partOf func(row int) string) []*stepSample {
 		s.sum.Compute += t.Get(row, stepComputeColumn).Int()
 		s.sum.Communication += t.Get(row, stepCommunicationColumn).Int()
 		s.sum.Copy += t.Get(row, stepCopyColumn).Int()
-		s.sum.Host += t.Get(row, stepIdleHostColumn).Int()
-		s.sum.Queued += t.Get(row, stepIdleQueuedColumn).Int()
+		inLaunchCall := t.Get(row, stepIdleLaunchColumn).Int()
+		s.sum.Host += t.Get(row, stepIdleHostColumn).Int() + inLaunchCall
+		s.sum.Queued += t.Get(row, stepIdleQueuedColumn).Int() - inLaunchCall
 	}
 	return steps
 }
@@ -99,13 +104,12 @@ func stepSeriesOf(from *run) map[string]stepSeries {
 		}
 	}
 	for _, series := range byFamily {
-		slices.SortStableFunc(series, func(a, b *stepSample) int { return cmp.Compare(a.length(), b.length()) })
+		slices.SortStableFunc(series, func(a, b *stepSample) int { return verdict.ShorterFirst(a.step(), b.step()) })
 	}
 	return byFamily
 }
 
-// median returns the step that stats calls the median: of two in the middle, the shorter.
-func (s stepSeries) median() *stepSample { return s[(len(s)-1)/2] }
+func (s stepSeries) median() *stepSample { return verdict.Median(s) }
 
 func (s stepSeries) medianLength() float64 { return float64(s.median().length()) }
 
@@ -147,7 +151,7 @@ type medianStep struct {
 func medianStepOf(ofRuns []stepSeries) medianStep {
 	ofRuns = slices.Clone(ofRuns)
 	slices.SortStableFunc(ofRuns, func(a, b stepSeries) int { return cmp.Compare(a.medianLength(), b.medianLength()) })
-	middle := ofRuns[(len(ofRuns)-1)/2]
+	middle := verdict.Median(ofRuns)
 	return medianStep{Parts: middle.median().parts(), count: len(middle)}
 }
 

@@ -19,6 +19,12 @@ var collectivesReport = &report{
 		collectives := analysis.Use(p, analysis.NewCollectives)
 		return func(bool) *table.Table { return collectivesTable(collectives.Rows()) }
 	},
+	footnote: func(p *analysis.Pass, _ *table.Table) string {
+		if !slices.ContainsFunc(analysis.Use(p, analysis.NewCollectives).Rows(), isMatched) {
+			return ""
+		}
+		return "Collectives: Total and Wait add up all ranks, while Transfer counts each collective once."
+	},
 }
 
 // ranksReport says how often each rank came last to a collective, and how long it waited for others.
@@ -33,10 +39,12 @@ var ranksReport = &report{
 	},
 }
 
+func isMatched(r *analysis.CollectiveRow) bool { return r.Matched }
+
 func collectivesTable(rows []*analysis.CollectiveRow) *table.Table {
 	lacksSizes := !slices.ContainsFunc(rows, func(r *analysis.CollectiveRow) bool { return r.Bytes > 0 })
 	lacksGroups := !slices.ContainsFunc(rows, func(r *analysis.CollectiveRow) bool { return r.Group != "" })
-	lacksMatches := !slices.ContainsFunc(rows, func(r *analysis.CollectiveRow) bool { return r.Matched })
+	lacksMatches := !slices.ContainsFunc(rows, isMatched)
 	b := table.NewBuilder(rows)
 	b.AddString(table.Column{Key: "name", Title: "Operation", Unit: table.Name}, func(r *analysis.CollectiveRow) string { return r.Operation })
 	b.AddInt(countColumn, func(r *analysis.CollectiveRow) int64 { return r.Count })
@@ -73,13 +81,7 @@ func ranksTable(t *event.Trace, rows []*analysis.RankRow, ranked bool) *table.Ta
 	b.AddInt(table.Column{Key: "total_ns", Title: "Total", Unit: table.Time, Optional: true}, func(r *analysis.RankRow) int64 { return r.Total })
 	b.AddString(table.Column{Key: "process", Title: "Process", Unit: table.Name, DataOnly: true},
 		func(r *analysis.RankRow) string { return t.ProcessName(r.Process) })
-	b.Add(table.Column{Key: "rank", Title: "Rank", Unit: table.Number, DataOnly: true}, func(r *analysis.RankRow) table.Value {
-		rank := t.Processes[r.Process].Rank
-		return intIf(rank != event.NoRank, int64(rank))
-	})
-	b.Add(table.Column{Key: "device", Title: "GPU", Unit: table.Number, DataOnly: true}, func(r *analysis.RankRow) table.Value {
-		device := t.Groups[r.Group].Device
-		return intIf(device != event.NoDevice, int64(device))
-	})
+	b.Add(dataOnly(rankColumn), func(r *analysis.RankRow) table.Value { return rankCell(t.Processes[r.Process].Rank) })
+	b.Add(dataOnly(deviceColumn), func(r *analysis.RankRow) table.Value { return deviceCell(t, r.Group) })
 	return b.Table()
 }

@@ -15,6 +15,17 @@ var linesReport = &report{
 		code := analysis.Use(p, analysis.NewCode)
 		return func(bool) *table.Table { return linesTable(p.Trace, code) }
 	},
+	footnote: func(_ *analysis.Pass, t *table.Table) string {
+		if !hasNoSourceLines(t) {
+			return ""
+		}
+		return "No instruction has a source line; the compiler records them with -g."
+	},
+}
+
+// hasNoSourceLines reports whether a table of lines has only the row of the instructions without one.
+func hasNoSourceLines(lines *table.Table) bool {
+	return lines.Rows == 1 && lines.Get(0, sourceColumn).Text() == analysis.NoSource
 }
 
 func linesTable(t *event.Trace, code *analysis.Code) *table.Table {

@@ -18,6 +18,12 @@ var rangesReport = &report{
 		ranges := analysis.Use(p, analysis.NewRanges)
 		return func(bool) *table.Table { return rangesTable(p, ranges.Rows()) }
 	},
+	footnote: func(p *analysis.Pass, _ *table.Table) string {
+		if !analysis.Use(p, analysis.NewRanges).RepeatsRanges() {
+			return ""
+		}
+		return "Ranges: one that launched work on several GPUs or streams has its whole host time in the row of each, and shares are of that larger sum."
+	},
 }
 
 var (

@@ -32,12 +32,14 @@ var stepsReport = &report{
 
 // The columns that diff reads.
 var (
-	stepWallColumn          = table.Column{Key: "wall_ns", Title: "On GPU", Unit: table.Time}
+	stepWallColumn          = table.Column{Key: "wall_ns", Title: "Length", Unit: table.Time}
 	stepComputeColumn       = table.Column{Key: "compute_ns", Title: "Compute", Unit: table.Time}
 	stepCommunicationColumn = table.Column{Key: "exposed_communication_ns", Title: "Collectives", Unit: table.Time}
 	stepCopyColumn          = table.Column{Key: "exposed_copy_ns", Title: "Copies", Unit: table.Time}
-	stepIdleHostColumn      = table.Column{Key: "idle_host_ns", Title: "Idle: host", Unit: table.Time}
-	stepIdleQueuedColumn    = table.Column{Key: "idle_queued_ns", Title: "Idle: queued", Unit: table.Time}
+	stepIdleHostColumn      = table.Column{Key: "idle_host_ns", Title: "Idle: not launched", Unit: table.Time}
+	stepIdleQueuedColumn    = table.Column{Key: "idle_queued_ns", Title: "Idle: launched", Unit: table.Time}
+	stepIdleLaunchColumn    = table.Column{Key: "idle_launch_ns", Title: "In launch call", Unit: table.Time, Optional: true}
+	stepNthColumn           = table.Column{Key: "nth", Title: "Nth", Unit: table.Number}
 	stepGPUTimeColumn       = table.Column{Key: "gpu_ns", Title: "GPU time", Unit: table.Time, Optional: true}
 	stepOperationsColumn    = table.Column{Key: "gpu_operations", Title: "GPU ops", Unit: table.Count, Optional: true}
 )
@@ -95,14 +97,11 @@ func stepsTable(t *event.Trace, rows []*analysis.StepRow, ranked bool) *table.Ta
 	b.Add(dataOnly(rankColumn), func(r *analysis.StepRow) table.Value { return rankCell(t.Processes[r.Process].Rank) })
 	b.Add(table.Column{Key: "device", Title: "GPU", Unit: table.Number, DataOnly: !hasSeveralGPUs},
 		func(r *analysis.StepRow) table.Value { return deviceCell(t, r.Group) })
-	b.AddInt(table.Column{Key: "idle_launch_ns", Title: "Queued in call", Unit: table.Time, Optional: true},
-		func(r *analysis.StepRow) int64 { return r.IdleLaunch })
-	b.AddString(table.Column{Key: "family", Title: "Family", Unit: table.Name, DataOnly: true},
-		func(r *analysis.StepRow) string { return t.Strings[r.Step.Family] })
+	b.AddInt(stepIdleLaunchColumn, func(r *analysis.StepRow) int64 { return r.IdleLaunch })
+	b.AddString(familyColumn, func(r *analysis.StepRow) string { return t.Strings[r.Step.Family] })
 	b.AddInt(table.Column{Key: "start_ns", Title: "From", Unit: table.Time, Optional: true},
 		func(r *analysis.StepRow) int64 { return r.Start })
-	b.AddInt(table.Column{Key: "nth", Title: "Nth", Unit: table.Number, DataOnly: !repeatsNames},
-		func(r *analysis.StepRow) int64 { return int64(r.Nth) })
+	b.AddInt(shownIf(repeatsNames, stepNthColumn), func(r *analysis.StepRow) int64 { return int64(r.Nth) })
 	b.AddInt(pidColumn, func(r *analysis.StepRow) int64 { return t.Processes[r.Process].PID })
 	return b.Table()
 }

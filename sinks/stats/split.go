@@ -43,8 +43,9 @@ func (o *Options) split() analysis.Split {
 }
 
 var (
-	pidColumn  = table.Column{Key: "pid", Title: "PID", Unit: table.Number, DataOnly: true}
-	rankColumn = table.Column{Key: "rank", Title: "Rank", Unit: table.Number}
+	pidColumn    = table.Column{Key: "pid", Title: "PID", Unit: table.Number, DataOnly: true}
+	rankColumn   = table.Column{Key: "rank", Title: "Rank", Unit: table.Number}
+	deviceColumn = table.Column{Key: "device", Title: "GPU", Unit: table.Number}
 )
 
 // rankCell returns the cell of a rank, which is empty if that is not known.

@@ -175,15 +175,30 @@ func (e *encoder) addReports(doc *table.Document) map[*report]string {
 			footer = append(footer, footnote)
 		}
 	}
+	if cut := cutReports(doc.Tables); len(cut) > 0 && e.options.isShortMarkdown() && e.options.Top == 0 {
+		footer = append(footer, allRowsHint(cut))
+	}
 	doc.Footer = strings.Join(footer, "\n")
 	return footnotes
 }
 
 func (e *encoder) reportTable(r *report) *table.Table {
-	if e.options.Format == pageFormat {
-		return e.pageTable(r)
+	switch {
+	case e.options.Format == pageFormat:
+		return e.tableWithin(r, e.options.pageRows(r))
+	case e.options.isShortMarkdown():
+		return e.shortMarkdownTable(r)
 	}
 	return e.table(r, e.options.topOf(r))
+}
+
+// tableWithin returns a report's table in the order of CSV, unless it has more than so many rows: then the largest stay.
+func (e *encoder) tableWithin(r *report, rows int) *table.Table {
+	t := e.table(r, e.options.Top)
+	if t.Shown > rows {
+		return e.table(r, rows)
+	}
+	return t
 }
 
 // nothingToShow returns what people are told when no report has rows.

@@ -105,3 +105,16 @@ func TestEveryReportIsWellFormed(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyMarkdownWithoutReportsIsCut(t *testing.T) {
+	names := numberedNames(strings.Repeat("k", 100), 40)
+	short := printNames(t, Options{Format: "markdown"}, nil, names...)
+	assert.Contains(t, short, "### Kernels (top 15 of 40)")
+	assert.Contains(t, short, "For all rows: --report kernels\n")
+	assert.NotContains(t, short, names[39])
+
+	assert.Contains(t, printNames(t, Options{Format: "markdown", Top: 20}, nil, names...), "### Kernels (top 20 of 40)")
+
+	whole := printNames(t, Options{Format: "markdown", Reports: []string{"kernels"}}, nil, names...)
+	assert.Equal(t, 40, strings.Count(whole, strings.Repeat("k", 100)))
+}

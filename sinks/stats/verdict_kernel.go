@@ -57,21 +57,23 @@ func (c *kernelCollectors) kernel() *verdict.Kernel {
 }
 
 // chosenDispatch returns the dispatch that the answer is about, of at least one. It takes the longest,
-// and prefers those with traced waves, and among them the program's own kernels.
+// and prefers those with traced waves, among them the program's own kernels, and among those the ones with code.
 func (c *kernelCollectors) chosenDispatch() *analysis.Dispatch {
 	return slices.MaxFunc(c.dispatches.Rows(), func(a, b *analysis.Dispatch) int {
-		return cmp.Or(cmp.Compare(preference(a), preference(b)), compareLengths(a, b))
+		return cmp.Or(cmp.Compare(c.preference(a), c.preference(b)), compareLengths(a, b))
 	})
 }
 
-func preference(d *analysis.Dispatch) int {
+func (c *kernelCollectors) preference(d *analysis.Dispatch) int {
 	switch {
 	case d.Waves == 0:
 		return 0
 	case isRuntimeKernel(d.Kernel):
 		return 1
+	case !c.stalls.ByProcess[d.Process].HasCode():
+		return 2
 	}
-	return 2
+	return 3
 }
 
 // isRuntimeKernel reports whether a kernel is one of HIP's own, which copy and fill.
@@ -93,7 +95,7 @@ func (c *kernelCollectors) kernelOf(d *analysis.Dispatch) *verdict.Kernel {
 		Unfinished: d.Unfinished,
 		Cycles:     total,
 		IsPart:     total != d.WavesTime,
-		HasCode:    2*breakdown.WithoutText < total,
+		HasCode:    breakdown.HasCode(),
 		Residency:  verdict.Residency{Seen: d.Recorded.WavesSeen, Limit: d.Recorded.WaveLimit, LimitedBy: d.Recorded.LimitedBy},
 	}
 	if total == 0 {

@@ -1,11 +1,9 @@
 package stats
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
-	"github.com/traceconvert/trace-convert/sinks/internal/table"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
@@ -19,9 +17,7 @@ func (c *verdictCollectors) stepFamilies() []verdict.Steps {
 		for _, row := range f.Rows {
 			processes[row.Process] = true
 		}
-		slices.SortFunc(steps, func(a, b verdict.Step) int {
-			return cmp.Or(cmp.Compare(a.Wall(), b.Wall()), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Nth, b.Nth))
-		})
+		slices.SortFunc(steps, verdict.ShorterFirst)
 		found = append(found, verdict.Steps{
 			Family:           c.trace.Strings[f.Family],
 			IsWholeTrace:     f.IsWholeTrace,
@@ -29,7 +25,7 @@ func (c *verdictCollectors) stepFamilies() []verdict.Steps {
 			Processes:        len(processes),
 			Count:            f.Steps,
 			GPUs:             f.GPUs,
-			Median:           steps[(len(steps)-1)/2],
+			Median:           verdict.Median(steps),
 			Longest:          steps[len(steps)-1],
 			Shortest:         steps[0],
 			IsPartlySelected: f.IsPartlySelected,
@@ -80,61 +76,4 @@ func meanOf(rows []*analysis.StepRow, part func(*analysis.StepRow) int64) int64 
 		sum += float64(part(row))
 	}
 	return int64(sum / float64(len(rows)))
-}
-
-// A sampleStep is a row of the steps on the default screen.
-type sampleStep struct {
-	verdict.Step
-	family verdict.Steps
-	// role says why it is shown. It is empty for a family's only step.
-	role string
-}
-
-// sampleStepsTable stands for the report steps on the default screen. It has the median step of
-// each family and then the longest and the shortest, however many steps and ranks there are.
-func sampleStepsTable(families []verdict.Steps) *table.Table {
-	var medians, extremes []sampleStep
-	for _, f := range families {
-		median := sampleStep{Step: f.Median, family: f}
-		if f.Longest != f.Shortest {
-			median.role = "median"
-		}
-		medians = append(medians, median)
-		if f.Longest != f.Median {
-			extremes = append(extremes, sampleStep{Step: f.Longest, family: f, role: "longest"})
-		}
-		if f.Shortest != f.Median {
-			extremes = append(extremes, sampleStep{Step: f.Shortest, family: f, role: "shortest"})
-		}
-	}
-	rows := slices.Concat(medians, extremes)
-
-	b := table.NewBuilder(rows)
-	b.AddString(table.Column{Key: "role", Title: "Which", Unit: table.Text}, func(s sampleStep) string { return s.role })
-	b.AddInt(table.Column{Key: "wall_ns", Title: "Length", Unit: table.Time}, func(s sampleStep) int64 { return s.Wall() })
-	addPart := func(c table.Column, part func(sampleStep) int64) {
-		b.Add(c, func(s sampleStep) table.Value { return table.Ratio(part(s), s.Wall()) })
-	}
-	addPart(table.Column{Key: "compute", Title: "Compute", Unit: table.Percent}, func(s sampleStep) int64 { return s.Compute })
-	addPart(table.Column{Key: "communication", Title: "Collectives", Unit: table.Percent}, func(s sampleStep) int64 { return s.Communication })
-	addPart(table.Column{Key: "copy", Title: "Copies", Unit: table.Percent}, func(s sampleStep) int64 { return s.Copy })
-	addPart(table.Column{Key: "host", Title: "Idle: host", Unit: table.Percent}, func(s sampleStep) int64 { return s.Host })
-	addPart(table.Column{Key: "queued", Title: "Idle: queued", Unit: table.Percent}, func(s sampleStep) int64 { return s.Queued })
-	repeatsNames := slices.ContainsFunc(rows, func(s sampleStep) bool { return s.Nth > 1 })
-	b.AddInt(table.Column{Key: "nth", Title: "Nth", Unit: table.Number, DataOnly: !repeatsNames}, func(s sampleStep) int64 { return int64(s.Nth) })
-	b.AddString(table.Column{Key: "name", Title: "Step", Unit: table.Name, KeepsNumbers: true}, func(s sampleStep) string { return s.Name })
-
-	t := b.Table()
-	t.Key = stepsReport.name
-	t.Title = stepsReport.title
-	if len(families) == 1 && families[0].IsWholeTrace {
-		t.Title = "From the first GPU operation to the last"
-		if families[0].IsPartlySelected {
-			t.Title += ", selected or not"
-		}
-	}
-	if slices.ContainsFunc(families, func(f verdict.Steps) bool { return f.GPUs > 1 }) {
-		t.Title += ", on the average GPU"
-	}
-	return t
 }

@@ -13,6 +13,9 @@ import (
 // maxPieces stops a slip such as 1us for 1s before it fills a folder.
 const maxPieces = 10_000
 
+// lastPaddedPiece is the last number with three digits. Scripts depend on names such as out-001, so they never get more zeros.
+const lastPaddedPiece = 999
+
 // numberedFiles are the outputs of the pieces.
 type numberedFiles struct {
 	fileGroup
@@ -53,10 +56,13 @@ func (f *numberedFiles) Guard(check func(path string) error) error {
 	return f.guardCurrent()
 }
 
-// remark tells of the arrows that no piece draws, and of files that could be taken for pieces.
-func (f *numberedFiles) remark(t *event.Trace, lostArrows int64) {
+// addNotes tells of the arrows that no piece draws, of names that sort wrongly, and of files that could be taken for pieces.
+func (f *numberedFiles) addNotes(t *event.Trace, lostArrows int64) {
 	if lostArrows > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("no piece has both ends of %s; their operations keep the launch delay", human.Plural(lostArrows, "arrow")))
+		t.Notes = append(t.Notes, fmt.Sprintf("the pieces lack %s from one piece to another; GPU operations still state their launch delay", human.Plural(lostArrows, "arrow")))
+	}
+	if len(f.files) > lastPaddedPiece {
+		t.Notes = append(t.Notes, fmt.Sprintf("%s and later pieces have more digits, so sort them by number, as ls -v does", f.nameOf(lastPaddedPiece+1)))
 	}
 	if next := f.nameOf(len(f.files) + 1); exists(next) {
 		t.Warnings = append(t.Warnings, next+" and any later pieces are left from an earlier conversion")

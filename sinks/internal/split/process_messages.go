@@ -59,10 +59,10 @@ func (s *processSink) report() {
 		}
 	}
 	if unranked > 0 {
-		s.addNote(fmt.Sprintf("where the input states no rank, the lowest free number stands in for it: in %s", human.Plural(unranked, "file")))
+		s.addNote(fmt.Sprintf("a process without a rank gets the lowest free number as its rank (%s)", human.Plural(unranked, "file")))
 	}
 	if repeated > 0 {
-		s.addNote(fmt.Sprintf("where a process has the rank of another, the lowest free number stands in for it: in %s", human.Plural(repeated, "file")))
+		s.addNote(fmt.Sprintf("a process whose rank is taken gets the lowest free number as its rank (%s)", human.Plural(repeated, "file")))
 	}
 	if s.crossing > 0 {
 		s.addNote(fmt.Sprintf("the files lack %s from one process to another", human.Plural(s.crossing, "arrow")))

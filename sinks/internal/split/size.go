@@ -102,7 +102,7 @@ func (s *sizeSink) End() error {
 			return err
 		}
 	}
-	s.remark(s.trace, s.carried.lostArrows)
+	s.addNotes(s.trace, s.carried.lostArrows)
 	return nil
 }
 

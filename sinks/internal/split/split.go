@@ -111,6 +111,6 @@ func (s *timeSink) End() error {
 	if err != nil {
 		return err
 	}
-	s.remark(s.trace, carried.lostArrows)
+	s.addNotes(s.trace, carried.lostArrows)
 	return nil
 }

@@ -20,10 +20,13 @@ func printMarkdown(w textWriter, d *Document) {
 			w.put("|", markdownAlignment(t.Columns[i].Unit))
 		}
 		w.put("|\n")
+		cells := make([][]string, len(columns))
+		for place, i := range columns {
+			cells[place] = markdownCells(t, i, d.InCycles)
+		}
 		for row := range t.Shown {
-			for _, i := range columns {
-				text := t.Cell(row, i).readable(t.Columns[i].Unit, d.InCycles)
-				w.put("| ", escapeMarkdown(text), " ")
+			for _, column := range cells {
+				w.put("| ", escapeMarkdown(column[row]), " ")
 			}
 			w.put("|\n")
 		}
@@ -31,6 +34,19 @@ func printMarkdown(w textWriter, d *Document) {
 	if d.Footer != "" {
 		w.put("\n", escapeMarkdown(d.Footer), "\n")
 	}
+}
+
+// markdownCells returns the shown cells of a column, before they are escaped.
+func markdownCells(t *Table, column int, inCycles bool) []string {
+	c := t.Columns[column]
+	cells := make([]string, t.Shown)
+	for row := range cells {
+		cells[row] = t.Cell(row, column).readable(c.Unit, inCycles)
+	}
+	if c.Unit == Name && t.NameWidth > 0 {
+		return c.Shorten(cells, t.NameWidth)
+	}
+	return cells
 }
 
 // markdownAlignment puts text on the left and numbers on the right.

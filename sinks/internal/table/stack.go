@@ -14,6 +14,7 @@ func (t *Table) Copy() *Table {
 	}
 	copied := fromValues(t.Columns, rows)
 	copied.Key, copied.Title, copied.Rows = t.Key, t.Title, t.Rows
+	copied.NameWidth = t.NameWidth
 	if t.Spread != nil {
 		spreads := make([]Spread, t.Shown)
 		for row := range spreads {
@@ -60,6 +61,7 @@ func Stack(parts []Part, label Column, grouped bool) *Table {
 	}
 	stacked := b.Table()
 	stacked.Key, stacked.Title, stacked.Rows = parts[0].Table.Key, parts[0].Table.Title, allRows
+	stacked.NameWidth = parts[0].Table.NameWidth
 	return stacked
 }
 

@@ -30,6 +30,8 @@ type Table struct {
 	Columns    []Column
 	// Rows is the number of rows, and Shown the number of them to print.
 	Rows, Shown int
+	// NameWidth, if positive, is the room for a name in Markdown.
+	NameWidth int
 	// Spread returns the spread of a row. It is nil if the rows have none.
 	Spread func(row int) Spread
 

@@ -21,14 +21,15 @@ type RangeRow struct {
 // Ranges collects ranges by domain, and by name or by family. It counts each once its
 // children and its launches are known.
 type Ranges struct {
-	trace    *event.Trace
-	sites    *Sites
-	byFamily bool
-	index    rowIndex[RangeRow]
-	sweep    *enclose.Sweep[*openRange]
-	nestings []nesting      // by track
-	spare    []*openRange   // records of counted ranges, to be used again
-	launched []enclose.Work // the work of the current call
+	trace         *event.Trace
+	sites         *Sites
+	byFamily      bool
+	repeatsRanges bool
+	index         rowIndex[RangeRow]
+	sweep         *enclose.Sweep[*openRange]
+	nestings      []nesting      // by track
+	spare         []*openRange   // records of counted ranges, to be used again
+	launched      []enclose.Work // the work of the current call
 }
 
 // NewRanges returns the collector of ranges.
@@ -91,6 +92,7 @@ func (r *Ranges) count(e *event.Event, selfTime int64, launched []enclose.Work) 
 	if len(launched) == 0 {
 		launched = []enclose.Work{{Site: r.sites.ofTrack(e.Track)}}
 	}
+	r.repeatsRanges = r.repeatsRanges || len(launched) > 1
 	for _, work := range launched {
 		row := r.rowOf(e, work.Site)
 		row.addEvent(e)
@@ -133,3 +135,6 @@ func (r *Ranges) Finish() {
 
 // Rows returns the rows, the largest total first.
 func (r *Ranges) Rows() []*RangeRow { return r.index.rows }
+
+// RepeatsRanges reports whether some range counts in several rows.
+func (r *Ranges) RepeatsRanges() bool { return r.repeatsRanges }

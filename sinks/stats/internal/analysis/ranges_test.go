@@ -67,4 +67,6 @@ func TestRangesOwnTheirLaunches(t *testing.T) {
 	const handedOver = "handed over: 1 in 15, self 15, 0 ops in 0"
 	assert.Equal(t, []string{"step: 1 in 100, self 80, 2 ops in 10", handedOver}, describeRanges(trace, Split{}))
 	assert.Equal(t, []string{"step: 1 in 100, self 80, 1 ops in 3", "step: 1 in 100, self 80, 1 ops in 7", handedOver}, describeRanges(trace, byDevice))
+	assert.False(t, collect(trace, Split{}, NewRanges).RepeatsRanges())
+	assert.True(t, collect(trace, byDevice, NewRanges).RepeatsRanges())
 }

@@ -25,6 +25,9 @@ type Breakdown struct {
 // sum of the waves' durations.
 func (b *Breakdown) WavesTime() int64 { return b.Causes.Total() }
 
+// HasCode reports whether the instructions are known for most of the cycles.
+func (b *Breakdown) HasCode() bool { return 2*b.WithoutText < b.WavesTime() }
+
 // A CauseCycles is the cycles of one cause.
 type CauseCycles struct {
 	Cause  cycles.Cause

@@ -22,14 +22,6 @@ type StepFamily struct {
 	IsPartlySelected bool
 }
 
-// Median returns the row with the median window. Of two in the middle it is the shorter.
-func (f *StepFamily) Median() *StepRow { return f.Rows[(len(f.Rows)-1)/2] }
-
-// MedianWall returns the median length of the windows: the mean of the middle two.
-func (f *StepFamily) MedianWall() float64 {
-	return (float64(f.Median().Wall()) + float64(f.Rows[len(f.Rows)/2].Wall())) / 2
-}
-
 // stepFamilies sums up rows by family, the one that takes most time first.
 func stepFamilies(rows []*StepRow) []*StepFamily {
 	type familyKey struct {

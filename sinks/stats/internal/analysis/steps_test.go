@@ -95,8 +95,7 @@ func TestFamiliesOfStepsAreSummedUpApart(t *testing.T) {
 	assert.Equal(t, "decode", trace.Strings[decode.Family])
 	assert.Equal(t, []int{2, 1}, []int{decode.Steps, decode.GPUs})
 	assert.Equal(t, StepParts{Compute: 23, IdleQueued: 2}, decode.Total)
-	assert.InDelta(t, 12.5, decode.MedianWall(), 0)
-	assert.Equal(t, uint32(3), decode.Median().Nth)
+	assert.Equal(t, []uint32{3, 1}, []uint32{decode.Rows[0].Nth, decode.Rows[1].Nth})
 	without, all := steps.WithoutWork()
 	assert.Equal(t, []int{1, 4}, []int{without, all})
 }

@@ -7,7 +7,7 @@ type Kernel struct {
 	// Name is empty if the trace does not tell it.
 	Name string
 	// Dispatch names the dispatch, which is one of so many Dispatches. It IsLongest, unless longer
-	// ones have no traced wave or run a kernel of the runtime's own.
+	// ones have no traced wave, lack their code or run a kernel of the runtime's own.
 	Dispatch   string
 	Dispatches int
 	IsLongest  bool

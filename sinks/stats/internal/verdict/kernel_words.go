@@ -81,7 +81,7 @@ func (k *Kernel) dispatchLine() string {
 	}
 	which := fmt.Sprintf("the longest of %s dispatches", human.Count(int64(k.Dispatches)))
 	if !k.IsLongest {
-		which = fmt.Sprintf("one of %s dispatches; longer ones are untraced or the runtime's own", human.Count(int64(k.Dispatches)))
+		which = fmt.Sprintf("one of %s dispatches; longer ones are untraced, lack code or are the runtime's own", human.Count(int64(k.Dispatches)))
 	}
 	return fmt.Sprintf("This is %s, %s. --kernel chooses by name.", human.Printable(k.Dispatch), which)
 }

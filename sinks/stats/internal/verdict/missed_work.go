@@ -39,10 +39,10 @@ func (v *Verdict) missedWorkSentence() string {
 	if shortfall := c.Shortfall(); shortfall != "" {
 		return shortfall
 	}
-	if c.ClocksDisagree || c.Unlaunched == c.Operations {
+	if !c.TellsWhyIdle() {
 		return "" // another sentence says that idle time has no known cause
 	}
-	if slices.ContainsFunc(v.Steps[:min(len(v.Steps), mostFamilies)], Steps.idlesLongWithWorkQueued) {
+	if slices.ContainsFunc(v.Steps[:min(len(v.Steps), MostFamilies)], Steps.idlesLongWithWorkQueued) {
 		return "The idle time may be work that the capture missed, such as a graph's or another process's."
 	}
 	return ""

@@ -2,7 +2,11 @@
 // from them their wording. It reads no events.
 package verdict
 
-import "github.com/traceconvert/trace-convert/internal/collective"
+import (
+	"cmp"
+
+	"github.com/traceconvert/trace-convert/internal/collective"
+)
 
 // A Verdict is what a trace says about where its time went. Times are in nanoseconds.
 type Verdict struct {
@@ -39,6 +43,14 @@ type Step struct {
 	Nth int
 	Parts
 }
+
+// ShorterFirst orders steps by their length, and equal ones by their names.
+func ShorterFirst(a, b Step) int {
+	return cmp.Or(cmp.Compare(a.Wall(), b.Wall()), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Nth, b.Nth))
+}
+
+// Median returns the middle one of some steps or runs that are sorted by length. Of two in the middle it is the shorter.
+func Median[T any](shortestFirst []T) T { return shortestFirst[(len(shortestFirst)-1)/2] }
 
 // Parts divides the time of a step on a GPU. The parts add up to its length.
 type Parts struct {
@@ -111,3 +123,6 @@ type Capture struct {
 	// Ranks is the number of ranks in the trace, and JobRanks that in the job, or 0 if it is unknown.
 	Ranks, JobRanks int
 }
+
+// TellsWhyIdle reports whether idle time can be put down to the host or to the queue.
+func (c Capture) TellsWhyIdle() bool { return c.Unlaunched < c.Operations && !c.ClocksDisagree }

@@ -11,9 +11,10 @@ import (
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 )
 
+// MostFamilies is the number of families of steps that get a line each, and on a page a chart.
+const MostFamilies = 2
+
 const (
-	// mostFamilies is the number of families of steps that get a line each.
-	mostFamilies = 2
 	// fewSteps is the number of steps from which a median says what is usual.
 	fewSteps = 3
 	// notablePercent is the least share of a step or of the GPU time that is worth words.
@@ -29,7 +30,7 @@ func (v *Verdict) Lines() []string {
 		return []string{"There is no GPU work to sum up."}
 	}
 	var lines []string
-	for _, steps := range v.Steps[:min(len(v.Steps), mostFamilies)] {
+	for _, steps := range v.Steps[:min(len(v.Steps), MostFamilies)] {
 		lines = append(lines, v.stepsLine(steps))
 	}
 	lines = append(lines, v.Work.line(), v.Ranks.line(), v.limitsLine())
@@ -94,7 +95,11 @@ func (v *Verdict) partsClause(p Parts, whole string) string {
 	}
 	idleVerb := "idles with work queued"
 	if v.Capture.Unlaunched > 0 || v.Capture.ClocksDisagree || v.Capture.Shortfall() != "" {
-		idleVerb = "idles" // without every launch and operation, nothing says that work was only queued
+		// Without every launch and operation, nothing says that work was only queued.
+		idleVerb = "idles"
+		if p.Host > 0 {
+			idleVerb = "idles with no known cause"
+		}
 	}
 	others := []part{
 		{verb: "waits for the host", time: p.Host},
@@ -216,7 +221,7 @@ func (v *Verdict) limitsLine() string {
 		sentences = append(sentences, fmt.Sprintf("Left out for having no GPU work: %s of %s.",
 			human.Count(int64(c.EmptySteps)), human.Plural(int64(c.AllSteps), "step")))
 	}
-	if len(v.Steps) > mostFamilies {
+	if len(v.Steps) > MostFamilies {
 		sentences = append(sentences, fmt.Sprintf("There are %s families of steps.", human.Count(int64(len(v.Steps)))))
 	}
 	switch {

@@ -67,6 +67,7 @@ func TestWording(t *testing.T) {
 		"may be partial (GPU records stop 2 steps early)":     func(v *Verdict) { v.Capture.TrailingSteps = 2 },
 		"is partial (GPU records stop 9 steps early)":         func(v *Verdict) { v.Capture.TrailingSteps, v.Capture.MayHaveLosses = 9, true },
 		"The idle time may be work that the capture missed":   func(v *Verdict) { v.Steps[0].Median.Queued = 40 * ms },
+		"and idles with no known cause for 29%":               func(v *Verdict) { v.Capture.Unlaunched, v.Steps[0].Median.Queued = 1, 40*ms },
 		"No launches are recorded":                            func(v *Verdict) { v.Capture.Unlaunched = 50 },
 		"The clocks of GPU and host disagree":                 func(v *Verdict) { v.Capture.ClocksDisagree = true },
 		"The trace has only 2 of the job's 128 ranks.":        func(v *Verdict) { v.Capture.Ranks, v.Capture.JobRanks = 2, 128 },
