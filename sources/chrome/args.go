@@ -25,7 +25,11 @@ func (b *batch) readArgs(s *jsonscan.Scanner, e *record, known rebuild.KnownArgs
 		e.hasKnownArgs = e.hasKnownArgs || known.Has(key)
 		switch s.Peek() {
 		case '"':
-			b.strings.addArg(&b.args, key, s.Text())
+			if isUniqueText(m.Key) {
+				b.args.Text(key, s.Text())
+			} else {
+				b.strings.addArg(&b.args, key, s.Text())
+			}
 		case '{', '[':
 			b.scratch = s.AppendValue(b.scratch[:0])
 			rebuild.AddNested(&b.args, key, b.scratch)

@@ -1,6 +1,9 @@
 package chrome
 
-import "github.com/traceconvert/trace-convert/convert/event"
+import (
+	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/sources/internal/xla"
+)
 
 // A stringCache gives a parser the ids of strings without touching the trace, which belongs
 // to the goroutine that takes the records.
@@ -120,6 +123,10 @@ func (c *stringCache) resolveRecord(rec *event.Recorder, e *record, args event.A
 
 // addText gives the recorder an argument that is a string, and learns it if it gets interned.
 func (c *stringCache) addText(rec *event.Recorder, key event.StringID, text []byte) {
+	if isUniqueText(rec.Strings[key]) {
+		rec.Args.Text(key, text)
+		return
+	}
 	start := len(rec.Args)
 	rec.String(key, text)
 	var added event.Arg
@@ -128,3 +135,7 @@ func (c *stringCache) addText(rec *event.Recorder, key event.StringID, text []by
 		c.learn(rec.Trace, event.StringID(added.Int))
 	}
 }
+
+// isUniqueText reports whether the values of an argument are strings that hardly repeat. They
+// stay text: a search for each among the interned strings would fail, at a tenth of JAX's time.
+func isUniqueText(key string) bool { return key == xla.CorrelationName }

@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -84,7 +85,7 @@ func (t *xlaTranslator) Translate(s *rebuild.Slice) {
 		rest := args.Next(&arg)
 		role := t.roles.Get(arg.Key)
 		if role != xla.Plain {
-			record.SetStat(role, r.argText(&arg))
+			t.setStat(role, &arg)
 		}
 		if arg.Key == t.longNameKey {
 			record.Name = r.Intern(r.argText(&arg))
@@ -111,4 +112,17 @@ func (t *xlaTranslator) Close() {
 	for _, in := range t.interpreters {
 		in.Close()
 	}
+}
+
+// setStat gives the current record a stat. A correlation id is parsed in place, since a string
+// of it would be an allocation for each event.
+func (t *xlaTranslator) setStat(role xla.Role, arg *event.Arg) {
+	if role == xla.Correlation && arg.Type == event.TextArg {
+		id, err := strconv.ParseInt(string(arg.Text), 10, 64)
+		if err == nil {
+			t.record.SetIntegerStat(role, id)
+			return
+		}
+	}
+	t.record.SetStat(role, t.r.argText(arg))
 }

@@ -99,7 +99,7 @@ func (in *Interpreter) onHost(r *Record, hasRanges bool) {
 	in.steps.addHostEvent(rec, r)
 	h := in.hostNames.Get(whole)
 	r.Kind, r.Class, r.Name, r.Domain = h.kind, h.class, h.name, h.domain
-	r.Correlation = uint64(r.integer(correlationStat))
+	r.Correlation = uint64(r.integer(Correlation))
 	switch {
 	case r.Correlation != 0:
 		r.Kind, r.Class, r.Name, r.Domain = event.API, 0, whole, in.callDomain

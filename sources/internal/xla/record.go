@@ -12,7 +12,7 @@ type Role uint8
 // The roles.
 const (
 	Plain Role = iota
-	correlationStat
+	Correlation
 	kernelStat
 	copyStat
 	fillStat
@@ -25,12 +25,12 @@ const (
 	roleCount
 )
 
-// CorrelationStat is the name of the stat that joins a call to its work.
-const CorrelationStat = "correlation_id"
+// CorrelationName is the name of the stat that joins a call to its work.
+const CorrelationName = "correlation_id"
 
 // roles are by the name of a stat, which in JSON is an argument.
 var roles = map[string]Role{
-	CorrelationStat:         correlationStat,
+	CorrelationName:         Correlation,
 	"kernel_details":        kernelStat,
 	"memcpy_details":        copyStat,
 	"Memset_details":        fillStat,
@@ -51,7 +51,7 @@ func RoleOf(stat string) Role { return roles[stat] }
 // StaysArgument reports whether the event does not state the stat in another way. The details
 // of a call are left out too, since the profiler prints them from the wrong memory.
 func (r Role) StaysArgument() bool {
-	return r != correlationStat && r != kernelStat && r != copyStat && r != fillStat
+	return r != Correlation && r != kernelStat && r != copyStat && r != fillStat
 }
 
 // A Record is one event of a line.

@@ -42,7 +42,7 @@ func (in *Interpreter) onStream(r *Record) {
 			in.unmarked++
 		}
 	}
-	r.Correlation = uint64(r.integer(correlationStat))
+	r.Correlation = uint64(r.integer(Correlation))
 	if r.Kind.IsOperation() && r.Correlation != 0 {
 		in.operators.addWork(r, group)
 	}
