@@ -1,6 +1,7 @@
 package textexport
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -58,8 +59,9 @@ type identifier struct {
 
 func (e *emitter) parseIdentifier(text string) identifier {
 	const firstInvented = 1_000_000
-	number, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, 32)
-	if err == nil || text == "" || text == "None" {
+	number, err := strconv.ParseFloat(text, 64) // a spreadsheet may have written 7.00 or 7E+00
+	isNumber := err == nil && number >= 0 && number <= math.MaxUint32 && number == math.Trunc(number)
+	if isNumber || text == "" || text == "None" {
 		return identifier{number: int64(number)}
 	}
 	return identifier{number: firstInvented + int64(len(e.ids.values)), name: e.Intern(text)}

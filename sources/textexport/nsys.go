@@ -3,6 +3,7 @@ package textexport
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/traceconvert/trace-convert/convert/event"
@@ -35,8 +36,14 @@ func readNsys(files []*input.File, rec *event.Recorder) (step int64, err error) 
 	shared := newTraceReader(files, rec, "nsys stats CSV")
 	var reports []report
 	var databases []string
+	var editedTable error
 	for _, f := range files {
 		err := shared.readFile(f, false, func(t *table) error {
+			if t.kind == nsysEditedTrace {
+				editedTable = fault.In(f.Name, fmt.Errorf("a trace of nsys stats without the column %q, as if that is renamed or removed", t.lackedColumn))
+				rec.Input.Lose(fmt.Sprintf("tables that cannot be read (%v)", editedTable), 1)
+				return nil
+			}
 			if !t.kind.isNsysTrace() {
 				return shared.passOver(t)
 			}
@@ -51,6 +58,9 @@ func readNsys(files []*input.File, rec *event.Recorder) (step int64, err error) 
 		if err != nil {
 			return 0, err
 		}
+	}
+	if len(reports) == 0 && editedTable != nil {
+		return 0, fmt.Errorf("%w; export it again, or convert the .nsys-rep or .sqlite file", editedTable)
 	}
 	// The tables that name processes come first, since cuda_gpu_trace names none.
 	order := []tableKind{nsysAPITrace, nsysRangeTrace, nsysLaunchTrace, nsysGPUTrace}

@@ -92,6 +92,11 @@ func (s *tableScanner) describe(h *csvscan.Header) table {
 	// An old profile's calls have no ids. Any program may write these three columns.
 	if t.has("start", "duration", "name") && t.title == "Profiling result" {
 		t.kind = nvprofTrace
+		return t
+	}
+	t.lackedColumn = t.findLackedColumn()
+	if t.lackedColumn != "" {
+		t.kind = nsysEditedTrace
 	}
 	return t
 }
@@ -161,7 +166,8 @@ func hasHeaderWords(line []byte) bool {
 	}
 	line = bytes.ToLower(line)
 	hasBoth := func(a, b string) bool { return bytes.Contains(line, []byte(a)) && bytes.Contains(line, []byte(b)) }
-	return hasBoth("start", "dur") || hasBoth("time", "avg") || hasBoth("total", "time") || hasBoth("context", "kernel")
+	return hasBoth("start", "dur") || hasBoth("time", "avg") || hasBoth("total", "time") || hasBoth("context", "kernel") ||
+		hasBoth("corrid", "name") || hasBoth("rangeid", "name")
 }
 
 // isHeaderLine reports whether a line is the header of a table that we know.

@@ -1,6 +1,7 @@
 package textexport
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +20,8 @@ const (
 	nsysAPITrace
 	nsysLaunchTrace // cuda_kern_exec_trace
 	nsysRangeTrace
-	nsysSummary // of kernels, calls, copies or ranges
+	nsysEditedTrace // one of those four, but for one column
+	nsysSummary     // of kernels, calls, copies or ranges
 )
 
 func (k tableKind) isOfNvprof() bool { return k >= nvprofTrace && k <= nvprofSummary }
@@ -48,6 +50,8 @@ type table struct {
 	*csvscan.Table
 	banner
 	kind tableKind
+	// lackedColumn is the one that an nsysEditedTrace lacks.
+	lackedColumn string
 	// columns are by name, in lower case, with underscores for spaces and without a unit.
 	columns map[string]column
 }
@@ -69,7 +73,7 @@ type banner struct {
 }
 
 func (k tableKind) isTrace() bool {
-	return k == nvprofTrace || k >= nsysGPUTrace && k <= nsysRangeTrace
+	return k == nvprofTrace || k >= nsysGPUTrace && k <= nsysEditedTrace
 }
 
 func (t *table) has(names ...string) bool {
@@ -98,3 +102,19 @@ func (t *table) readUnitRow() {
 }
 
 func (k tableKind) isNsysTrace() bool { return k.isTrace() && !k.isOfNvprof() }
+
+// findLackedColumn returns the column without which a table is none of nsys's traces, if there
+// is just one. The table must state a unit of time as nsys does, and not be announced as another report.
+func (t *table) findLackedColumn() string {
+	isTime := func(c column) bool { return nanosecondsIn[c.unit] > 0 }
+	if t.title != "" && !reportFile.MatchString(t.title) || !slices.ContainsFunc(slices.Collect(maps.Values(t.columns)), isTime) {
+		return ""
+	}
+	for _, known := range tableKinds {
+		lacked := slices.DeleteFunc(slices.Clone(known.columns), func(name string) bool { return t.has(name) })
+		if known.kind.isNsysTrace() && len(lacked) == 1 {
+			return lacked[0]
+		}
+	}
+	return ""
+}

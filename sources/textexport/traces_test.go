@@ -177,6 +177,42 @@ func TestFaultsNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestARenamedColumnIsNamed(t *testing.T) {
+	for column, text := range map[string]string{
+		`"strm"`:        strings.Replace(gpuText, "Strm", "Stream", 1),
+		`"start"`:       strings.Replace(gpuText, "Start", "Begin", 1),
+		`"corrid"`:      strings.Replace(callsText, "CorrID", "Corr Id", 1),
+		`"kernel_name"`: strings.Replace(launchText, "Kernel Name", "Kernel", 1),
+	} {
+		_, err := record(t, fileOf(t, text), sources.Options{})
+		require.ErrorContains(t, err, "log: a trace of nsys stats without the column "+column)
+	}
+	for _, other := range []string{"Start,Duration,Name,Pid,Tid\n1,2,a,3,4\n", "Start (ns),Duration (ns),Name\n1,2,a\n"} {
+		_, err := record(t, fileOf(t, other), sources.Options{})
+		require.ErrorContains(t, err, "not a profile")
+	}
+}
+
+func TestAReportWithARenamedColumnIsALossBesideOthers(t *testing.T) {
+	edited := strings.Replace(gpuText, "Strm", "Stream", 1)
+	for name, files := range map[string]map[string]string{
+		"files":    {"r_cuda_gpu_trace.csv": edited, "r_cuda_api_trace.csv": callsText},
+		"one file": {"out": callsText + "\n" + edited},
+	} {
+		r := mustRecord(t, folderOf(t, files))
+		require.Equal(t, [2]int64{1, 900}, r.totals(event.API), name)
+		require.Len(t, r.Inputs[0].Losses, 1, name)
+		require.Contains(t, r.Inputs[0].Losses[0].What, `without the column "strm"`, name)
+	}
+}
+
+func TestStreamsKeepTheirNumbersAfterASpreadsheet(t *testing.T) {
+	for _, cell := range []string{"7", "7.0", "7.00", "7E+00"} {
+		r := mustRecord(t, fileOf(t, strings.Replace(gpuText, ",7,", ","+cell+",", 1)))
+		require.EqualValues(t, 7, r.Tracks[r.byKind[event.Kernel][0].Track].ID, cell)
+	}
+}
+
 func corpusFolder(t *testing.T) string {
 	t.Helper()
 	dir, _ := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("TRACE_CONVERT_SHARED"), "../../../shared"), "corpus"))
@@ -207,6 +243,31 @@ func TestCorpusTraces(t *testing.T) {
 		for kind, totals := range want {
 			require.Equal(t, totals, r.totals(kind), "%s %v", name, kind)
 		}
+	}
+}
+
+func TestCorpusTracesHaveAllTheirOtherRows(t *testing.T) {
+	for name, want := range map[string]map[string]int{
+		"v11-pytorch-nvtx.gpu-and-api-trace": {"calls": 2149, "ranges": 118, "marks": 2},
+		"cfd-unified-memory.gpu-trace":       {"migrations": 160, "GPU page faults": 20, "CPU page fault": 49},
+	} {
+		r := mustRecord(t, filepath.Join(corpusFolder(t), "text", "nvprof", name+".csv"))
+		got := map[string]int{}
+		for _, e := range slices.Concat(r.byKind[event.API], r.byKind[event.Range], r.byKind[event.Migration]) {
+			switch {
+			case e.Kind == event.API:
+				got["calls"]++
+			case e.Flags.Has(event.Mark):
+				got["marks"]++
+			case e.Kind == event.Range:
+				got["ranges"]++
+			case e.Flags.Has(event.Sized):
+				got["migrations"]++
+			default:
+				got[r.Strings[e.Name]]++
+			}
+		}
+		require.Equal(t, want, got, name)
 	}
 }
 
