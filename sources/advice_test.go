@@ -1,15 +1,21 @@
 package sources
 
 import (
+	"bytes"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/traceconvert/trace-convert/sources/internal/advice"
+	"github.com/traceconvert/trace-convert/sources/internal/format"
 )
 
 const ncuHeader = `"ID","Process ID","Process Name","Host Name","Kernel Name","Context","Stream"` + "\n"
+
+const editedLegacyCSV = "this looks like a CSV file of rocprof, rocprofv2 or rocprof-compute"
 
 // knownSamples are the starts of files that we know and do not read.
 var knownSamples = []struct{ name, content, want string }{
@@ -21,6 +27,13 @@ var knownSamples = []struct{ name, content, want string }{
 	{name: "size.csv", content: "Total (MB),Count,Avg (MB),Med (MB),Min (MB),Max (MB),StdDev (MB),Operation\n", want: "a report of nsys stats"},
 	{name: "exec.csv", content: "PID,TID,DevId,Count,QCount,TAvg (ns),TMed (ns),TMin (ns),TMax (ns)\n", want: "a report of nsys stats"},
 	{name: "proj.csv", content: "Name,Projected Start (ns),Projected Duration (ns),Orig Start (ns)\n", want: "a report of nsys stats"},
+	{name: "v1.csv", content: "Index,KernelName,gpu-id,grd\n0,k,0,64\n", want: "the kernels of a rocprof run that recorded no times"},
+	{name: "v2.csv", content: "Dispatch_ID,GPU_ID,Grid_Size,Kernel_Name\n0,1,64,k\n", want: "the kernels of rocprofv2 or rocprof-compute, without"},
+	{name: "begin.csv", content: "Index,KernelName,gpu-id,Begin,EndNs\n0,k,0,1,2\n", want: editedLegacyCSV},
+	{name: "both.csv", content: "Index,KernelName,gpu-id,DispatchNs,Begin,End\n0,k,0,1,2,3\n", want: editedLegacyCSV},
+	{name: "name.csv", content: "Index,Kernel,gpu-id,grd,BeginNs,EndNs\n0,k,0,64,1,2\n", want: editedLegacyCSV},
+	{name: "calls.csv", content: "Domain,Call,Start_Timestamp,End_Timestamp\n\nHIP_API_DOMAIN,hipFree,1,2\n", want: editedLegacyCSV},
+	{name: "results.copy_stats.csv", content: "Name,Calls,TotalDurationNs,AverageNs,Percentage\nCopyHostToDevice,2,10,5,100\n", want: "the first rocprof's summary of copies"},
 	{name: "a.hatchet", content: "\n[\n {\"children\": [\n {\"children\": [], \"frame\": {\"name\": \"k\"", want: "a Hatchet profile"},
 	{name: "et.json", content: `{ "schema": "1.1.1-chakra.0.0.4", "pid": 7, "nodes": []}`, want: "an execution trace of PyTorch"},
 	{name: "a.pickle", content: "\x80\x04\x95\x26\x00\x00\x00\x00\x00\x00\x00}\x94(\x8c\x08segments\x94]\x94\x8c\x0ddevice_traces\x94]\x94u.", want: "a memory snapshot"},
@@ -63,4 +76,17 @@ func TestFilesThatOnlyResembleKnownOnesGetNoAdvice(t *testing.T) {
 		_, err := OpenReader(t.Context(), "upload", strings.NewReader(content), Options{TempDir: t.TempDir()})
 		require.ErrorIs(t, err, errUnknownFile, content)
 	}
+}
+
+func FuzzAdvice(f *testing.F) {
+	for _, sample := range knownSamples {
+		f.Add([]byte(sample.content))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		e := format.Stream(Options{TempDir: t.TempDir()}.env(t.Context()), "upload", bytes.NewReader(content))
+		defer e.Close()
+		if err := advice.For(e); err != nil {
+			assert.Regexp(t, `\A[ -~]+; [ -~]+\z`, err.Error(), "one line that says what the file is, and what to do")
+		}
+	})
 }

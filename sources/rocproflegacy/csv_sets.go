@@ -74,8 +74,9 @@ type csvFile struct {
 	kind                csvKind
 	columns             int
 	isNamed, isVersion1 bool // by the user; with the first rocprof's header
-	lacksTimes          bool
-	pid, start, end     int64
+	// timesErr says why a file of kernels has no times, if it has none.
+	timesErr        error
+	pid, start, end int64
 }
 
 func peek(e *format.Entry) csvFile {
@@ -88,11 +89,27 @@ func peek(e *format.Entry) csvFile {
 	t, _ := openCSV(r)
 	f.kind, f.columns, f.isVersion1 = kindOf(t.Header), len(t.Names()), t.Has("kernelname")
 	times := findSpanColumns(t)
-	f.lacksTimes = f.kind == kernelsCSV && t.Err() == nil && (times.start == absent || times.end == absent)
+	if f.kind == kernelsCSV && t.Err() == nil {
+		f.timesErr = checkTimeColumns(t, f.isVersion1)
+	}
 	if t.Next() {
 		f.pid, f.start, f.end = max(t.Int(t.Column("pid")), 0), t.Int(times.start), t.Int(times.end)
 	}
 	return f
+}
+
+// checkTimeColumns tells a run that recorded no times from a file whose columns of times were changed.
+func checkTimeColumns(t *csvscan.Table, isVersion1 bool) error {
+	times := findSpanColumns(t)
+	switch {
+	case times.start != absent && times.end != absent:
+		return nil
+	case times.start != absent || times.end != absent || t.Column("dispatchns", "completens", "durationns") != absent:
+		return errEditedCSV
+	case isVersion1:
+		return errNoTimes
+	}
+	return errNoTimesInVersion2
 }
 
 var (
@@ -133,7 +150,7 @@ func csvProfiles(entries []*format.Entry) (profiles []*format.Profile) {
 			set := &csvSet{files: []csvFile{f}, pid: cmp.Or(f.pid, int64(pid))}
 			bySuffix[match[1]] = set
 			sets = append(sets, set)
-		case isWorkload && f.kind == kernelsCSV && !f.isNamed && !f.lacksTimes:
+		case isWorkload && f.kind == kernelsCSV && !f.isNamed && f.timesErr == nil:
 			runs = append(runs, f)
 		default:
 			sets = append(sets, &csvSet{files: []csvFile{f}, pid: f.pid})
@@ -197,8 +214,9 @@ func (s *csvSet) profile(isInFolder bool) *format.Profile {
 			p.Fingerprints = append(p.Fingerprints, format.FingerprintOf("%d %d", f.start, f.end))
 		}
 	}
-	if len(s.files) == 1 && first.lacksTimes {
-		p.Read, p.Refusal, p.HasNoTimeline = nil, errNoTimes, true
+	if len(s.files) == 1 && first.timesErr != nil {
+		p.Read, p.Refusal = nil, first.timesErr
+		p.HasNoTimeline = !errors.Is(first.timesErr, errEditedCSV)
 	}
 	return p
 }

@@ -6,6 +6,7 @@ package rocproflegacy
 import (
 	"bytes"
 	"errors"
+	"regexp"
 
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 )
@@ -18,6 +19,7 @@ var Formats = format.Table{
 		IsFallback: true, // a line of JSON can hold the columns' names too
 	},
 	format.Advice("rocprof-v1-fragment", isFragment, errFragment),
+	format.Advice("rocprof-legacy-csv-edited", isEditedCSV, errEditedCSV),
 }
 
 var (
@@ -25,9 +27,23 @@ var (
 		"the kernels are in the results.csv or results.db beside it, so convert one of those")
 	errNoTimes = errors.New("the kernels of a rocprof run that recorded no times; " +
 		"record again with rocprof --timestamp on -i COUNTERS.txt PROGRAM")
+	errNoTimesInVersion2 = errors.New("the kernels of rocprofv2 or rocprof-compute, without the columns Start_Timestamp and End_Timestamp; " +
+		"give a workload's timestamps.csv, or record again with rocprofv2 --kernel-trace PROGRAM")
+	errEditedCSV = errors.New("this looks like a CSV file of rocprof, rocprofv2 or rocprof-compute, but it lacks a column that we need, " +
+		"such as the names or the times; give the file as the profiler wrote it")
 )
 
 // isFragment reports whether a file begins with a row's label, where a trace's opening belongs.
 func isFragment(head []byte) bool {
 	return bytes.HasPrefix(head, []byte(`,{"args":{"name":`)) && bytes.Contains(head, []byte(`"process_name"`))
+}
+
+// legacySigns match what these profilers write and rocprofv3 does not: a header with their columns
+// of a kernel, or a first row with one of their domains.
+var legacySigns = regexp.MustCompile(`\A[^\n]*(?i:\b(?:gpu[-_]id|kernelname)\b[^\n]*\b(?:grd|grid_size|beginns)\b)|\A[^\n]*\s+"?[A-Z_]+_DOMAIN"?[,;\t]`)
+
+// isEditedCSV is asked only about files that have none of our headers.
+func isEditedCSV(head []byte) bool {
+	isJSON := bytes.HasPrefix(head, []byte("{")) || bytes.HasPrefix(head, []byte("["))
+	return !isJSON && legacySigns.Match(head)
 }

@@ -23,6 +23,7 @@ import (
 var summaryFormats = format.Table{
 	format.File{Name: "summary-csv", Recognise: holdsSummary, Read: readSummaries, Fidelity: format.Summary, IsFallback: true},
 	format.File{Name: "rocprof-stats", Recognise: isRocprofSummary, Read: readRocprofSummary, Fidelity: format.Summary},
+	format.File{Name: "rocprof-v1-stats-other", Recognise: isOtherSummaryOfVersion1, Refusal: errOtherSummaryOfVersion1},
 	format.File{Name: "summary-csv-other", Recognise: format.IfNamed(holdsTable(isSummaryTable)), Refusal: errOtherSummary, IsFallback: true},
 	format.Advice("summary-csv-empty", emptySummary.Match, errEmptySummary),
 }

@@ -2,6 +2,7 @@ package textexport
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,6 +32,7 @@ var (
 	// These match the other summaries, which have the same header.
 	rocmOtherRow  = regexp.MustCompile(`^((MEMORY|SCRATCH|KERNEL|HIP|HSA|MARKER|RCCL|KFD)_[A-Z_]+|Copy(Host|Device)To\w+|async-copy)$`)
 	rocmOtherFile = regexp.MustCompile(`(domain|copy|marker(_api)?|roctx|rccl_api|rocdecode_api|rocjpeg_api|memory|allocation)_stats\.csv`)
+	rocmCallFile  = regexp.MustCompile(`(hip|hsa)(_api)?_stats\.csv`)
 	// rocmSetFile matches a file of rocprofv3, and captures what the files of its process begin with.
 	rocmSetFile = regexp.MustCompile(`^(.*?)(?:kernel|hip_api|hsa_api)_stats\.csv`)
 )
@@ -42,7 +44,7 @@ func rocprofSubject(path string, name []byte) summarySubject {
 		return kernelSubject
 	case rocmOtherFile.MatchString(base) || rocmOtherRow.Match(name):
 		return otherSubject
-	case rocmCallName.Match(name):
+	case rocmCallFile.MatchString(base) || rocmCallName.Match(name):
 		return callSubject
 	}
 	return kernelSubject
@@ -51,17 +53,33 @@ func rocprofSubject(path string, name []byte) summarySubject {
 // isRocprofSummary takes only a file that the user names. One of rocprofv3 with a trace
 // beside it stands for that trace.
 func isRocprofSummary(e *format.Entry) bool {
-	return e.IsNamed && format.ByHead(func(head []byte) bool {
-		rows := csvscan.Open(bytes.NewReader(head), rocprofSummaryDialect)
-		if !rows.HasHeader() {
-			return false
-		}
-		var name []byte
-		if rows.Next() {
-			name = rows.Word(rows.Column("name"))
-		}
-		return rocprofSubject(e.Name, name) != otherSubject
-	})(e) && !hasRocprofTraceBeside(e.Path)
+	subject, header := peekRocprofSummary(e)
+	return header != nil && subject != otherSubject && !hasRocprofTraceBeside(e.Path)
+}
+
+// isOtherSummaryOfVersion1 goes by the lack of the column MinNs, which rocprofv3's summaries have.
+func isOtherSummaryOfVersion1(e *format.Entry) bool {
+	subject, header := peekRocprofSummary(e)
+	return header != nil && subject == otherSubject && !header.Has("minns") && !header.Has("min_ns") && !hasRocprofTraceBeside(e.Path)
+}
+
+var errOtherSummaryOfVersion1 = errors.New("the first rocprof's summary of copies or ranges, which is not read; " +
+	"give the results.db or results.json of its run, or for stats its results.stats.csv")
+
+// peekRocprofSummary returns the subject and the header of a named summary. For any other file the header is nil.
+func peekRocprofSummary(e *format.Entry) (summarySubject, *csvscan.Header) {
+	if !e.IsNamed || e.File() == nil {
+		return otherSubject, nil
+	}
+	rows := csvscan.Open(bytes.NewReader(e.File().Head), rocprofSummaryDialect)
+	if !rows.HasHeader() {
+		return otherSubject, nil
+	}
+	var name []byte
+	if rows.Next() {
+		name = rows.Word(rows.Column("name"))
+	}
+	return rocprofSubject(e.Name, name), rows.Header
 }
 
 func hasRocprofTraceBeside(path string) bool {
