@@ -102,10 +102,30 @@ func exportPaths(f *input.File) (report, export string, err error) {
 	if filepath.Ext(f.Name) == ".qdrep" {
 		report = filepath.Join(dir, "report.qdrep")
 	}
-	if err := os.Symlink(path, report); err != nil {
-		return "", "", fault.Temporary(f.TempDir, err)
+	if err := placeReport(f, path, report, os.Symlink); err != nil {
+		return "", "", err
 	}
 	return report, filepath.Join(dir, "report.sqlite"), nil
+}
+
+// placeReport links to the report at a path or, where links take a privilege as on Windows, copies it.
+func placeReport(f *input.File, path, to string, link func(path, to string) error) error {
+	if link(path, to) == nil {
+		return nil
+	}
+	content, err := f.Reader()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	copied, err := f.Spool(content)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(copied, to); err != nil {
+		return fault.Temporary(f.TempDir, err)
+	}
+	return nil
 }
 
 // stderrTail returns the end of a program's output, as one line.
