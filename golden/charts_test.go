@@ -3,7 +3,6 @@ package golden
 import (
 	"fmt"
 	"html"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -24,20 +23,8 @@ import (
 func jobWithSteps(t *testing.T, job synth.Job) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "it's a $job")
+	job.StepRanges = true
 	require.NoError(t, job.Write(dir))
-	for rank, capture := range job.Run() {
-		const opening = `"traceEvents": [`
-		ranges := []string{opening}
-		for kernels := range slices.Chunk(capture.Kernels, len(capture.Kernels)/job.Steps) {
-			start := kernels[0].Start/1000 - 11 // a call starts 10 µs before its kernel
-			ranges = append(ranges, fmt.Sprintf(`{"ph": "X", "cat": "user_annotation", "name": "ProfilerStep#%d", "pid": %d, "tid": %[2]d, "ts": %d, "dur": %d},`,
-				len(ranges), 1000+rank, start, kernels[len(kernels)-1].Start/1000-start))
-		}
-		path := filepath.Join(dir, fmt.Sprintf("rank%03d.pt.trace.json", rank))
-		text, err := os.ReadFile(path)
-		require.NoError(t, err)
-		writeFile(t, path, strings.Replace(string(text), opening, strings.Join(ranges, "\n"), 1))
-	}
 	return dir
 }
 

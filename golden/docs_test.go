@@ -59,6 +59,53 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	}
 }
 
+// TestTheManualsOutputIsReal runs the command of each block marked console, on the checkout's example
+// or on generated runs. The block must be what it prints, where a line of dots stands for any lines.
+func TestTheManualsOutputIsReal(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir+"/examples", os.DirFS("../examples")))
+	writeRuns(t, dir+"/old", 0, 0)
+	writeRuns(t, dir+"/new", 10, 0.2)
+	writeTunedKernels(t, dir)
+	require.NoError(t, synth.Training{Steps: 8, Layers: 4, Ranks: 4, Slower: 0.3}.Generate("job", dir+"/job"))
+	for _, name := range []string{"viewing.md", "large-jobs.md", "slow-step.md", "slow-kernel.md", "benchmarks.md"} {
+		page := string(contents(t, "../docs/"+name))
+		blocks := regexp.MustCompile("(?s)```console\n\\$ (trace-convert [^\n]*)\n(.*?)```").FindAllStringSubmatch(page, -1)
+		require.Len(t, blocks, strings.Count(page, "```console"))
+		require.NotEmpty(t, blocks)
+		for _, block := range blocks {
+			printed, code := shellIn(t, dir, block[1]+" -q")
+			assert.Equal(t, strings.HasPrefix(block[2], "FAILED"), code != 0, block[1])
+			pattern := strings.ReplaceAll(regexp.QuoteMeta(block[2]), `\.\.\.`+"\n", `(?:.*\n)*`)
+			assert.Regexp(t, `\A`+pattern+`\z`, printed, block[1])
+		}
+	}
+}
+
+// TestTheManualsTasksRun runs the commands in the README's table of tasks.
+func TestTheManualsTasksRun(t *testing.T) {
+	t.Parallel()
+	rows := regexp.MustCompile(`(?m)^\| \[.*`).FindAllString(string(contents(t, "../README.md")), -1)
+	commands := regexp.MustCompile("`(trace-convert [^`]*)`").FindAllStringSubmatch(strings.Join(rows, "\n"), -1)
+	require.NotEmpty(t, commands)
+	dir := benchmarkProject(t)
+	require.NoError(t, os.CopyFS(dir, os.DirFS(manualInputs(t))))
+	writeRuns(t, dir+"/queue", 0, 0)
+	for _, match := range commands {
+		if input, isOpen := strings.CutPrefix(match[1], "trace-convert open "); isOpen {
+			link, run := opened(t, filepath.Join(dir, input), "--port", "0")
+			_, url, _ := strings.Cut(link, "?url=")
+			_, body := get(t, url, "")
+			assert.NotEmpty(t, body)
+			require.NoError(t, run.Wait())
+			continue
+		}
+		out, code := shellIn(t, dir, match[1])
+		assert.Zero(t, code, "%s\n%s", match[1], out)
+	}
+}
+
 // TestTheManualsLinksNameHeadings checks the part of each link after its #.
 func TestTheManualsLinksNameHeadings(t *testing.T) {
 	t.Parallel()

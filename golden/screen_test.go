@@ -3,7 +3,6 @@ package golden
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -72,30 +71,6 @@ func TestOnlyPeopleWhoNameNoReportGetTheVerdict(t *testing.T) {
 	assert.Equal(t, verdictOf(t, succeeds(t, "stats", example)), verdictOf(t, succeeds(t, "stats", example, "--by", "stream")))
 	for _, flag := range []string{"--format=csv", "--format=json", "--report=kernels"} {
 		assert.NotContains(t, succeeds(t, "stats", example, flag), opening, flag)
-	}
-}
-
-// TestTheManualsOutputIsReal runs the command of each block marked console, on the checkout's example
-// or on generated runs. The block must be what it prints, where a line of dots stands for any lines.
-func TestTheManualsOutputIsReal(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir+"/examples", os.DirFS("../examples")))
-	writeRuns(t, dir+"/old", 0, 0)
-	writeRuns(t, dir+"/new", 10, 0.2)
-	writeTunedKernels(t, dir)
-	require.NoError(t, synth.Training{Steps: 24, Layers: 4, Ranks: 4, Slower: 0.2}.Generate("job", dir+"/job"))
-	for _, name := range []string{"viewing.md", "large-jobs.md", "slow-step.md", "slow-kernel.md", "benchmarks.md"} {
-		page := string(contents(t, "../docs/"+name))
-		blocks := regexp.MustCompile("(?s)```console\n\\$ (trace-convert [^\n]*)\n(.*?)```").FindAllStringSubmatch(page, -1)
-		require.Len(t, blocks, strings.Count(page, "```console"))
-		require.NotEmpty(t, blocks)
-		for _, block := range blocks {
-			printed, code := shellIn(t, dir, block[1]+" -q")
-			assert.Equal(t, strings.HasPrefix(block[2], "FAILED"), code != 0, block[1])
-			pattern := strings.ReplaceAll(regexp.QuoteMeta(block[2]), `\.\.\.`+"\n", `(?:.*\n)*`)
-			assert.Regexp(t, `\A`+pattern+`\z`, printed, block[1])
-		}
 	}
 }
 

@@ -61,7 +61,8 @@ func TrainingFlags(flags *flag.FlagSet) *Training {
 func (t Training) Generate(format, path string) error {
 	if format == "job" {
 		return Job{
-			Ranks: t.Ranks, Steps: t.Steps, Layers: t.Layers, Seed: t.Seed, Slower: t.Slower, Straggler: t.Ranks / 2, Skew: time.Second, Staggered: true,
+			Ranks: t.Ranks, Steps: t.Steps, Layers: t.Layers, Seed: t.Seed, Slower: t.Slower, Straggler: t.Ranks / 2,
+			Skew: time.Second, StepRanges: !t.NoRanges,
 		}.Write(path)
 	}
 	if t.Ranks > 1 && format != "pytorch" {

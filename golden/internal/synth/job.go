@@ -25,6 +25,8 @@ type Job struct {
 	Staggered bool
 	// NoGroups leaves out the arguments that describe a collective, as older profilers do.
 	NoGroups bool
+	// StepRanges puts a range ProfilerStep#N around the launches of each step.
+	StepRanges bool
 }
 
 // RanksPerHost is the size of a job's tensor-parallel groups.
@@ -41,6 +43,8 @@ type JobRank struct {
 type JobKernel struct {
 	Name               string
 	Start, End, Stream int64
+	// Step counts from 1.
+	Step int
 	// Group is nil unless it is part of a collective. Collective is then the same on all its ranks.
 	Group      *JobGroup
 	Collective int
@@ -80,6 +84,7 @@ type jobRun struct {
 	random      *rand.Rand
 	now         []int64 // by rank, in true time
 	ranks       []JobRank
+	step        int
 	collectives int
 }
 
@@ -93,6 +98,7 @@ func (j Job) Run() []JobRank {
 	}
 	tensor, data, world := j.groups()
 	for range j.Steps {
+		r.step++
 		for range j.Layers {
 			r.compute("sm90_xmma_gemm_bf16", 2_000_000)
 			r.reduce(tensor, 4<<20, 150_000)
@@ -150,6 +156,7 @@ func (r *jobRun) reduce(groups []*JobGroup, elements, transfer int64) {
 func (r *jobRun) add(rank int, k JobKernel) {
 	const gap = 2000
 	capture := &r.ranks[rank]
+	k.Step = r.step
 	k.Start = r.now[rank] + capture.Skew
 	r.now[rank] = k.End + gap
 	k.End += capture.Skew
@@ -175,6 +182,9 @@ func (j Job) trace(rank int, capture JobRank) []byte {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, `{"schemaVersion": 1, "distributedInfo": {"backend": "nccl", "rank": %d, "world_size": %d}, "traceEvents": [`, rank, j.Ranks)
 	fmt.Fprintf(&b, "\n"+`{"ph": "M", "name": "process_name", "pid": %d, "tid": 0, "args": {"name": "python"}}`, pid)
+	if j.StepRanges {
+		writeStepRanges(&b, pid, capture.Kernels)
+	}
 	for i, k := range capture.Kernels {
 		fmt.Fprintf(&b, ",\n"+`{"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": %d, "tid": %[1]d, "ts": %s, "dur": 5, "args": {"correlation": %d}}`,
 			pid, micros(k.Start-10_000), i+1)
@@ -188,4 +198,19 @@ func (j Job) trace(rank int, capture JobRank) []byte {
 	}
 	b.WriteString("\n]}\n")
 	return b.Bytes()
+}
+
+// writeStepRanges writes a range for each step. It starts just before the step's first call,
+// which comes 10 µs before its kernel, and ends just after the last.
+func writeStepRanges(b *bytes.Buffer, pid int, kernels []JobKernel) {
+	first := 0
+	for i, k := range kernels {
+		if i+1 < len(kernels) && kernels[i+1].Step == k.Step {
+			continue
+		}
+		start := kernels[first].Start/1000 - 11
+		fmt.Fprintf(b, ",\n"+`{"ph": "X", "cat": "user_annotation", "name": "ProfilerStep#%d", "pid": %d, "tid": %[2]d, "ts": %d, "dur": %d}`,
+			k.Step, pid, start, k.Start/1000-3-start)
+		first = i + 1
+	}
 }
