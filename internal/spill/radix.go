@@ -26,11 +26,13 @@ func (x *radixIndex) reset() {
 
 func (x *radixIndex) add(k Key, offset, size int) {
 	if n := len(x.entries); x.sorted && n > 0 {
-		last := x.entries[n-1]
+		last := &x.entries[n-1]
 		x.sorted = last.Hi < k.Hi || last.Hi == k.Hi && last.Lo <= k.Lo
 	}
 	x.lowest, x.highest = min(x.lowest, k.Hi), max(x.highest, k.Hi)
-	x.entries = append(x.entries, entry{Key: k, offset: uint32(offset), size: uint32(size)})
+	x.entries = append(x.entries, entry{})
+	e := &x.entries[len(x.entries)-1] // filled in place, since a copy would wait for its own fields
+	e.Key, e.offset, e.size = k, uint32(offset), uint32(size)
 }
 
 const maxDigitBits = 11

@@ -66,7 +66,7 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 	statesDomain := !domainIsCategory || e.Kind == event.Other && dialect.IsReservedCategory(category)
 	args, arrows := p.Args(i), p.Arrows(i)
 	if derived := f.deriver.Derive(p, e, arrows, statesDomain); len(args)+len(derived) > 0 {
-		b = f.appendArgs(b, p, args, derived)
+		b = f.appendArgs(b, p, e.Kind, args, derived)
 	}
 	b = append(b, '}')
 	for j := range arrows {
@@ -82,10 +82,10 @@ func (f *format) appendSlice(b []byte, p *timeline.Piece, i int) []byte {
 	return b
 }
 
-func (f *format) appendArgs(b []byte, p *timeline.Piece, args event.Args, derived []event.Arg) []byte {
+func (f *format) appendArgs(b []byte, p *timeline.Piece, kind event.Kind, args event.Args, derived []event.Arg) []byte {
 	b = append(b, `,"args":{`...)
 	if len(args) > 0 {
-		b = p.Cache.Append(b, args, func(b []byte, args event.Args) []byte { return jsontext.AppendMembers(b, args, f.escaped) })
+		b = p.Cache.Append(b, kind, args, func(b []byte, args event.Args) []byte { return jsontext.AppendMembers(b, args, f.escaped) })
 	}
 	for i := range derived {
 		b = jsontext.AppendMember(b, &derived[i], f.escaped)

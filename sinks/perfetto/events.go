@@ -54,7 +54,7 @@ func (f *format) details(b buffer, p *timeline.Piece, i int) buffer {
 	b = append(b, wire.CategoryIID<<3, byte(categoryIID(e.Kind)), wire.NameIID<<3).number(f.iid(p, nameTable, e.Name))
 	// The strings of a cached list were wanted by this piece or by one that has been written.
 	if args := p.Args(i); len(args) > 0 {
-		b = p.Cache.Append(b, args, func(b []byte, args event.Args) []byte { return f.annotations(b, p, args) })
+		b = p.Cache.Append(b, e.Kind, args, func(b []byte, args event.Args) []byte { return f.annotations(b, p, args) })
 	}
 	derived := f.deriver.Derive(p, e, arrows, true)
 	for j := range derived {

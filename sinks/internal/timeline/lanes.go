@@ -35,15 +35,18 @@ func (l *lane) take(b box) bool {
 	}
 	*l = open
 	if n := len(open); n > 0 {
-		if parent := open[n-1]; n == maxDepth || parent.empty || parent.end < b.end || parent.anchored && parent.start == b.start {
+		if parent := &open[n-1]; n == maxDepth || parent.empty || parent.end < b.end || parent.anchored && parent.start == b.start {
 			return false
 		}
 	}
-	*l = append(*l, b)
+	open = append(open, box{})
+	added := &open[len(open)-1] // filled in place, since a copy would wait for its own fields
+	added.start, added.end, added.anchored, added.empty = b.start, b.end, b.anchored, b.empty
+	*l = open
 	return true
 }
 
-func (b box) overBy(t int64) bool { return b.end <= t && (!b.anchored || b.start < t) }
+func (b *box) overBy(t int64) bool { return b.end <= t && (!b.anchored || b.start < t) }
 
 // lanes places the slices of one track. They must come by start, longest first.
 type lanes struct {
