@@ -47,6 +47,7 @@ func (db *DB) IgnoreLookups(isLookup func(table string) bool) error {
 
 // AccountForRest counts the rows of every table that was not scanned. A table
 // with times is a loss unless known says that it is not drawn on purpose.
+// Every source ends with it, since it also fails if rows have been zeroed.
 func (db *DB) AccountForRest(in *event.Input, known func(table string) bool) error {
 	if err := db.checkPages(); err != nil {
 		return err

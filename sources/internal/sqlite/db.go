@@ -39,6 +39,7 @@ type DB struct {
 	damage *damage // nil unless salvaging
 	// zeroed has the rows of each partly zeroed page, by table. It is nil until checkPages.
 	zeroed map[string][]rowIDRange
+	sound  pageSet // pages in which scans have found no zeroed rows
 
 	mu   sync.Mutex
 	idle []*conn
@@ -75,6 +76,7 @@ func open(path string, found *damage) (*DB, error) {
 		columns: map[string][]string{},
 		bounds:  map[string]rowIDRange{},
 		scanned: map[string]bool{},
+		sound:   newPageSet(path),
 	}
 	// A view or a virtual table is a program, which need never end.
 	const tables = `sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`
@@ -156,7 +158,7 @@ func (db *DB) columnNames(table string) ([]string, error) {
 	if ok {
 		return names, nil
 	}
-	from := "pragma_table_info('" + strings.ReplaceAll(table, "'", "''") + "')"
+	from := "pragma_table_info(" + literal(table) + ")"
 	err := selectAll(db, "name", from, func(r *struct{ Name []byte }) { names = append(names, strings.ToLower(string(r.Name))) })
 	if err == nil {
 		db.columns[table] = names
@@ -196,3 +198,5 @@ func (db *DB) progress(rows int) error {
 }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

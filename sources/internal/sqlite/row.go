@@ -36,6 +36,9 @@ type filter struct {
 	listed []string
 }
 
+// wordSize is the unit in which a slot counts.
+const wordSize = 8
+
 // A field is one column of a row struct.
 type field struct {
 	names    []string // the first that the table has is read; none for an array's element
@@ -55,7 +58,6 @@ var storageOf = map[reflect.Type]storage{
 func fieldsOf[Row any]() []field { return appendFields(nil, reflect.TypeFor[Row](), 0) }
 
 func appendFields(fields []field, row reflect.Type, offset uintptr) []field {
-	const wordSize = 8
 	for f := range row.Fields() {
 		if f.Type.Kind() == reflect.Struct {
 			fields = appendFields(fields, f.Type, offset+f.Offset)
@@ -99,27 +101,37 @@ func (e *MissingColumnError) Error() string {
 	return fmt.Sprintf("table %s has no column %s", e.Table, e.Column)
 }
 
-// rowQuery returns the query that reads a range of a table's row ids into Row.
-func rowQuery[Row any](db *DB, table string, only filter) (query, error) {
-	columns, err := db.columnNames(table)
-	if err != nil {
-		return query{}, err
-	}
-	type placedColumn struct {
-		position int // -1 if the table lacks it
-		slot     slot
-	}
+// A placedColumn is a field of a row struct, with the table's column that fills it.
+type placedColumn struct {
+	position int // -1 if the table lacks it
+	slot
+}
+
+// placeColumns finds each field of Row among a table's columns.
+func placeColumns[Row any](table string, columns, listed []string) ([]placedColumn, error) {
 	var placed []placedColumn
-	listed := only.listed
 	for _, f := range fieldsOf[Row]() {
 		if f.names == nil && len(listed) > 0 {
 			f.names, listed = listed[:1], listed[1:]
 		}
 		position := findColumn(columns, f.names...)
 		if position < 0 && f.required {
-			return query{}, &MissingColumnError{Table: table, Column: f.names[0]}
+			return nil, &MissingColumnError{Table: table, Column: f.names[0]}
 		}
 		placed = append(placed, placedColumn{position: position, slot: f.slot})
+	}
+	return placed, nil
+}
+
+// rowQuery returns the query that reads a range of a table's row ids into Row.
+func rowQuery[Row any](db *DB, table string, only filter) (query, error) {
+	columns, err := db.columnNames(table)
+	if err != nil {
+		return query{}, err
+	}
+	placed, err := placeColumns[Row](table, columns, only.listed)
+	if err != nil {
+		return query{}, err
 	}
 	// With the last column first, SQLite parses a record's header in one go, and not
 	// a step for each column. The absent ones come last, and cost it nothing.

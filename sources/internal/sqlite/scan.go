@@ -8,7 +8,7 @@ import (
 	"github.com/traceconvert/trace-convert/internal/parallel"
 )
 
-// chunkRows is the number of row ids that one call into C covers.
+// chunkRows is the number of row ids that are read in one go.
 const chunkRows = 4096
 
 const minRowID = math.MinInt64
@@ -47,6 +47,8 @@ func scan[Row any](db *DB, table string, only filter, each func(*Row)) error {
 	}
 	s := scanner[Row]{db: db, query: q, each: each}
 	if chunkEnd(ids.First) < ids.Last {
+		s.tree = openTree[Row](db, table, only)
+		defer s.tree.close()
 		return s.scanInParallel(table, ids)
 	}
 	whole := chunk[Row]{first: ids.First}
@@ -86,8 +88,9 @@ func (db *DB) rowIDs(table string, from int64) (rowIDRange, error) {
 	return ids, err
 }
 
-// A chunk is a range of row ids, read through a connection of its own.
+// A chunk is a range of row ids, read from the file's pages or through a connection of its own.
 type chunk[Row any] struct {
+	pages treeReader[Row]
 	conn  *conn
 	first int64
 	rows  []Row
@@ -98,6 +101,7 @@ type chunk[Row any] struct {
 type scanner[Row any] struct {
 	db    *DB
 	query query
+	tree  *tree // nil if all chunks are left to SQLite
 	each  func(*Row)
 }
 
@@ -134,6 +138,10 @@ func (s scanner[Row]) scanInParallel(table string, ids rowIDRange) (err error) {
 }
 
 func (s scanner[Row]) read(c *chunk[Row]) {
+	if s.tree != nil && c.pages.read(s.tree, rowIDRange{First: c.first, Last: chunkEnd(c.first)}) {
+		c.rows, c.err = c.pages.rows, nil
+		return
+	}
 	if c.conn == nil {
 		c.conn, c.err = s.db.take()
 		if c.err != nil {

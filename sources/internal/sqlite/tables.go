@@ -3,7 +3,6 @@ package sqlite
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 )
@@ -35,16 +34,19 @@ func (t Table) Listing(columns []string) Table {
 
 // SpelledColumns returns a table's columns in their order, as its schema spells them.
 func (db *DB) SpelledColumns(table string) (names []string, err error) {
-	from := "pragma_table_info('" + strings.ReplaceAll(table, "'", "''") + "')"
+	from := "pragma_table_info(" + literal(table) + ")"
 	err = selectAll(db, "name", from, func(r *struct{ Name []byte }) { names = append(names, string(r.Name)) })
 	return names, db.tolerate(table, err)
 }
 
 // ScanAll scans tables in turn. The rows of a table that lacks a required column
-// are counted as a loss of the input.
+// are counted as a loss of the input. The rows can be trusted only once
+// [DB.AccountForRest] has found no zeroed page.
 func (db *DB) ScanAll(in *event.Input, tables ...Table) error {
-	if err := db.checkPages(); err != nil {
-		return err
+	if db.damage != nil {
+		if err := db.checkPages(); err != nil {
+			return err
+		}
 	}
 	for _, t := range tables {
 		err := t.scan(db, t.only)

@@ -16,31 +16,6 @@ import (
 // pass over sound rows too. PRAGMA quick_check would tell, but parses every row. So we look
 // at the first bytes of each row ourselves, which are never zero.
 
-// A page is one page of a database, laid out as https://sqlite.org/fileformat2.html says.
-type page struct {
-	bytes  []byte
-	header []byte // the rest of bytes, from the page's own header on
-}
-
-func newPage(number int64, bytes []byte) page {
-	if number == 1 {
-		return page{bytes: bytes, header: bytes[headerSize:]}
-	}
-	return page{bytes: bytes, header: bytes}
-}
-
-func (p page) isLeaf() bool     { return p.header[0] == 0x0d }
-func (p page) isInterior() bool { return p.header[0] == 0x05 }
-
-// cellOffsets returns where the page's cells are, in two bytes each.
-func (p page) cellOffsets() []byte {
-	offsets := p.header[8:]
-	if p.isInterior() {
-		offsets = p.header[12:]
-	}
-	return offsets[:min(2*int(binary.BigEndian.Uint16(p.header[3:])), len(offsets))]
-}
-
 // cell returns the page from a cell on, or nil if that cell is zeroed or out of bounds. A leaf's
 // cell begins with its length, and an interior page's with the number of a child.
 func (p page) cell(offset []byte) []byte {
@@ -77,7 +52,8 @@ type pageChecker struct {
 	visited  map[int64]bool
 }
 
-// checkPages looks for zeroed rows, the first time that it is called.
+// checkPages looks for zeroed rows, the first time that it is called. Salvaging must know them
+// before it scans. Otherwise the check comes last, when few pages are left that no scan has seen.
 func (db *DB) checkPages() error {
 	if db.zeroed != nil {
 		return nil
@@ -106,13 +82,19 @@ func (db *DB) checkPages() error {
 }
 
 func (c *pageChecker) anyZeroed() (bool, error) {
-	const minPageSize = 512
 	if c.pageSize < minPageSize {
 		return false, errDamaged
 	}
 	block := make([]byte, 128<<10)
 	for number := int64(1); ; {
-		n, err := c.file.ReadAt(block, (number-1)*c.pageSize)
+		for c.db.sound.has(number) {
+			number++
+		}
+		size := c.pageSize
+		for size < int64(len(block)) && !c.db.sound.has(number+size/c.pageSize) {
+			size += c.pageSize
+		}
+		n, err := c.file.ReadAt(block[:min(size, int64(len(block)))], (number-1)*c.pageSize)
 		for rest := block[:n]; int64(len(rest)) >= c.pageSize; rest = rest[c.pageSize:] {
 			if newPage(number, rest[:c.pageSize]).hasZeroedCells() {
 				return true, nil
@@ -133,7 +115,6 @@ func (c *pageChecker) anyZeroed() (bool, error) {
 // walk checks a page that holds the given row ids, and those under it. What SQLite
 // notices by itself is left to it.
 func (c *pageChecker) walk(table string, number int64, ids rowIDRange, depth int) error {
-	const maxDepth = 20 // SQLite's own limit
 	if number < 1 || number > math.MaxUint32 || c.visited[number] || depth > maxDepth {
 		return nil
 	}
@@ -162,28 +143,14 @@ func (c *pageChecker) walk(table string, number int64, ids rowIDRange, depth int
 		if cell == nil {
 			continue
 		}
-		last := varint(cell[4:])
+		last, _ := varint(cell[4:])
 		if err := c.walk(table, int64(binary.BigEndian.Uint32(cell)), rowIDRange{First: ids.First, Last: last}, depth+1); err != nil {
 			return err
 		}
 		ids.First = last + 1
 	}
-	if err := c.walk(table, int64(binary.BigEndian.Uint32(p.header[8:])), ids, depth+1); err != nil {
+	if err := c.walk(table, p.lastChild(), ids, depth+1); err != nil {
 		return err
 	}
 	return c.db.progress(0)
-}
-
-// varint decodes SQLite's big-endian integer of up to nine bytes.
-func varint(bytes []byte) (v int64) {
-	for i, b := range bytes {
-		if i == 8 {
-			return v<<8 | int64(b)
-		}
-		v = v<<7 | int64(b&0x7f)
-		if b < 0x80 {
-			break
-		}
-	}
-	return v
 }

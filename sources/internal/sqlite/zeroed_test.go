@@ -22,6 +22,9 @@ func TestZeroedSectors(t *testing.T) {
 		require.NoError(t, err)
 		defer db.Close()
 		err = db.ScanAll(&in, Rows("t", func(r *numberRow) { values = append(values, r.V) }))
+		if err == nil {
+			err = db.AccountForRest(&in, nil)
+		}
 		db.Account(&in)
 		return values, in, err
 	}
