@@ -136,6 +136,7 @@ type jsonProcess struct {
 	hasSeenAll  bool            // the first pass has ended
 	samplesWait bool            // PC samples came before the code objects
 
+	parameters  parameterKeys
 	hasCounters bool
 	sums        counterSums // of the record at hand
 	records     int

@@ -60,11 +60,13 @@ type recordBatch struct {
 	counterValues []counterValue
 	text          textBuffer
 
+	// record is the one being parsed. It stays in one place, to which the template points.
+	record   jsonRecord
+	template jsonscan.Template[recordBatch]
+
 	handleParser
-	layouts struct {
-		record, counterValue      nestedLayout
-		triple, parameter, result jsonscan.Layout
-	}
+	counterValueLayout nestedLayout
+	parameterLayout    jsonscan.Layout
 }
 
 // A nestedLayout is the layout of an object, and of those within it that the same function reads.
@@ -86,88 +88,144 @@ func (b *recordBatch) reset() {
 
 // parseRecord adds the record at the scanner's position, if it is whole.
 func parseRecord(s *jsonscan.Scanner, b *recordBatch) {
-	last := len(b.records)
-	b.records = append(b.records, blankRecord)
-	r := &b.records[last]
-	r.arguments.from, r.counterValues.from = len(b.arguments), len(b.counterValues)
-	b.parseFields(s, &b.layouts.record, r)
+	r := &b.record
+	b.template.Read(s, b, (*recordBatch).beginRecord, (*recordBatch).parseFields)
 	r.arguments.to, r.counterValues.to = len(b.arguments), len(b.counterValues)
-	if s.Err() != nil {
-		b.records = b.records[:last]
+	if s.Err() == nil {
+		b.records = append(b.records, *r)
 	}
 }
 
-// parseFields is the hot loop. It flattens the objects within a record, since no
-// key means two things.
-func (b *recordBatch) parseFields(s *jsonscan.Scanner, layout *nestedLayout, r *jsonRecord) {
-	for m := layout.First(s); m != nil; m = layout.Next(s, m) {
-		switch m.Key {
+// beginRecord blanks the record. What a failed attempt has added to the lists stays there, unused.
+func (b *recordBatch) beginRecord() {
+	b.record = blankRecord
+	b.record.arguments.from, b.record.counterValues.from = len(b.arguments), len(b.counterValues)
+}
+
+// parseFields flattens the objects within a record, since no key means two things. It keeps
+// to the rules of a [jsonscan.Template], which reads most records in its place.
+func (b *recordBatch) parseFields(s *jsonscan.Scanner) {
+	r, t := &b.record, &b.template
+	for ok := s.Object(); ok; ok = s.NextKey() {
+		key := s.Key()
+		if field := r.integerField(key); field != nil {
+			t.Int(s, field)
+			continue
+		}
+		if field := r.handleField(key); field != nil {
+			b.parseHandleInto(s, field)
+			continue
+		}
+		switch string(key) {
 		case "correlation_id":
 			if s.Peek() == '{' {
-				b.parseFields(s, layout.inner(), r)
+				b.parseFields(s)
 			} else {
-				r.correlation = s.Int()
+				t.Int(s, &r.correlation)
 			}
 		case "dispatch_info", "dispatch_data":
-			b.parseFields(s, layout.inner(), r)
-		case "kind":
-			r.kind = s.Int()
-		case "operation":
-			r.operation = s.Int()
-		case "thread_id":
-			r.thread = s.Int()
-		case "internal":
-			r.correlation = s.Int()
-		case "external":
-			r.external = b.parseHandle(s)
-		case "start_timestamp":
-			r.start = s.Int()
-		case "end_timestamp":
-			r.end = s.Int()
+			b.parseFields(s)
 		case "timestamp":
-			r.start = s.Int()
-			r.end = r.start
-		case "agent_id":
-			r.agent = b.parseHandle(s)
-		case "queue_id":
-			r.queue = b.parseHandle(s)
-		case "stream_id":
-			r.stream = b.parseHandle(s)
-		case "kernel_id":
-			r.kernel = s.Int()
-		case "dispatch_id":
-			r.id = s.Int()
-		case "private_segment_size":
-			r.scratch = s.Int()
-		case "group_segment_size":
-			r.lds = s.Int()
+			t.Value(s, b, (*recordBatch).parseInstant)
 		case "workgroup_size":
 			b.parseTriple(s, &r.workgroup)
 		case "grid_size":
 			b.parseTriple(s, &r.grid)
-		case "graph_exec_id":
-			r.graph = b.parseHandle(s)
-		case "graph_node_id":
-			r.node = b.parseHandle(s)
 		case "kernel_dispatch_count":
-			b.arguments = append(b.arguments, jsonArgument{kind: graphKernelCount, number: s.Int()})
-		case "src_agent_id":
-			r.from = b.parseHandle(s)
-		case "dst_agent_id":
-			r.to = b.parseHandle(s)
-		case "bytes", "allocation_size":
-			r.bytes = s.Int()
-		case "address":
-			r.address = b.parseHandle(s)
+			t.Value(s, b, (*recordBatch).parseKernelCount)
 		case "args":
-			b.parseParameters(s)
+			t.Value(s, b, (*recordBatch).parseParameters)
 		case "retval":
 			b.parseResult(s)
 		case "records":
-			b.parseCounterValues(s)
+			t.Value(s, b, (*recordBatch).parseCounterValues)
 		default:
-			s.Skip()
+			t.Skip(s)
 		}
+	}
+}
+
+// integerField returns the field for a key whose value is an integer, or nil.
+func (r *jsonRecord) integerField(key []byte) *int64 {
+	switch string(key) {
+	case "kind":
+		return &r.kind
+	case "operation":
+		return &r.operation
+	case "thread_id":
+		return &r.thread
+	case "internal":
+		return &r.correlation
+	case "start_timestamp":
+		return &r.start
+	case "end_timestamp":
+		return &r.end
+	case "kernel_id":
+		return &r.kernel
+	case "dispatch_id":
+		return &r.id
+	case "private_segment_size":
+		return &r.scratch
+	case "group_segment_size":
+		return &r.lds
+	case "bytes", "allocation_size":
+		return &r.bytes
+	}
+	return nil
+}
+
+// handleField returns the field for a key whose value is a handle, or nil.
+func (r *jsonRecord) handleField(key []byte) *int64 {
+	switch string(key) {
+	case "external":
+		return &r.external
+	case "agent_id":
+		return &r.agent
+	case "queue_id":
+		return &r.queue
+	case "stream_id":
+		return &r.stream
+	case "graph_exec_id":
+		return &r.graph
+	case "graph_node_id":
+		return &r.node
+	case "src_agent_id":
+		return &r.from
+	case "dst_agent_id":
+		return &r.to
+	case "address":
+		return &r.address
+	}
+	return nil
+}
+
+func (b *recordBatch) parseInstant(s *jsonscan.Scanner) {
+	b.record.start = s.Int()
+	b.record.end = b.record.start
+}
+
+func (b *recordBatch) parseKernelCount(s *jsonscan.Scanner) {
+	b.arguments = append(b.arguments, jsonArgument{kind: graphKernelCount, number: s.Int()})
+}
+
+// parseHandleInto is parseHandle through the template.
+func (b *recordBatch) parseHandleInto(s *jsonscan.Scanner, id *int64) {
+	if s.Peek() != '{' {
+		b.template.Int(s, id)
+		return
+	}
+	found := false
+	for ok := s.Object(); ok; ok = s.NextKey() {
+		if string(s.Key()) == "handle" {
+			b.template.Int(s, id)
+			found = true
+		} else {
+			b.template.Skip(s)
+		}
+	}
+	if !found {
+		*id = 0
+		b.template.Discard()
 	}
 }
 
@@ -189,16 +247,16 @@ func (h *handleParser) parseHandle(s *jsonscan.Scanner) (id int64) {
 }
 
 func (b *recordBatch) parseTriple(s *jsonscan.Scanner, v *[3]int64) {
-	for m := b.layouts.triple.First(s); m != nil; m = b.layouts.triple.Next(s, m) {
-		switch m.Key {
+	for ok := s.Object(); ok; ok = s.NextKey() {
+		switch string(s.Key()) {
 		case "x":
-			v[0] = s.Int()
+			b.template.Int(s, &v[0])
 		case "y":
-			v[1] = s.Int()
+			b.template.Int(s, &v[1])
 		case "z":
-			v[2] = s.Int()
+			b.template.Int(s, &v[2])
 		default:
-			s.Skip()
+			b.template.Skip(s)
 		}
 	}
 }
@@ -210,7 +268,7 @@ func (b *recordBatch) parseParameters(s *jsonscan.Scanner) {
 	}
 	for ok := s.Array(); ok; ok = s.NextItem() {
 		a := jsonArgument{kind: callParameter}
-		for m := b.layouts.parameter.First(s); m != nil; m = b.layouts.parameter.Next(s, m) {
+		for m := b.parameterLayout.First(s); m != nil; m = b.parameterLayout.Next(s, m) {
 			switch m.Key {
 			case "name":
 				a.name = b.text.keep(s.Text())
@@ -224,29 +282,34 @@ func (b *recordBatch) parseParameters(s *jsonscan.Scanner) {
 	}
 }
 
-// parseResult keeps a return value that is an error code. The field is a union, of
-// which a 32-bit code fills the lower half.
+// parseResult reads a call's return value, which is a union.
 func (b *recordBatch) parseResult(s *jsonscan.Scanner) {
-	const highestErrorCode = 2000
 	if s.Peek() != '{' {
-		s.Skip()
+		b.template.Skip(s)
 		return
 	}
-	for m := b.layouts.result.First(s); m != nil; m = b.layouts.result.Next(s, m) {
-		code, isPlain := s.PlainInt()
-		if !isPlain {
-			code, _ = jsonscan.ParseInt(s.Text())
-		}
-		if code > 0 && code <= highestErrorCode {
-			b.arguments = append(b.arguments, jsonArgument{kind: callResult, number: code})
-		}
+	for ok := s.Object(); ok; ok = s.NextKey() {
+		b.template.Value(s, b, (*recordBatch).parseErrorCode)
+	}
+}
+
+// parseErrorCode keeps a return value that is an error code. A 32-bit code fills the
+// lower half of the union.
+func (b *recordBatch) parseErrorCode(s *jsonscan.Scanner) {
+	const highestErrorCode = 2000
+	code, isPlain := s.PlainInt()
+	if !isPlain {
+		code, _ = jsonscan.ParseInt(s.Text())
+	}
+	if code > 0 && code <= highestErrorCode {
+		b.arguments = append(b.arguments, jsonArgument{kind: callResult, number: code})
 	}
 }
 
 func (b *recordBatch) parseCounterValues(s *jsonscan.Scanner) {
 	for ok := s.Array(); ok; ok = s.NextItem() {
 		var v counterValue
-		b.parseCounterValue(s, &b.layouts.counterValue, &v)
+		b.parseCounterValue(s, &b.counterValueLayout, &v)
 		b.counterValues = append(b.counterValues, v)
 	}
 }

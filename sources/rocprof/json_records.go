@@ -88,7 +88,7 @@ func (p *jsonProcess) gatherArguments(arguments []jsonArgument, text textBuffer)
 	for i := range arguments {
 		switch a := &arguments[i]; a.kind {
 		case callParameter:
-			p.String(callArgumentKey(p.Trace, text.at(a.name)), text.at(a.value))
+			p.String(p.parameters.find(p.Trace, text.at(a.name)), text.at(a.value))
 		case callResult:
 			p.Args.Int(p.keys.ReturnValue, a.number)
 		case graphKernelCount:
@@ -133,7 +133,7 @@ func (p *jsonProcess) operationOf(r *jsonRecord) event.StringID {
 
 // dispatchOf completes a kernel's record with its names.
 func (p *jsonProcess) dispatchOf(r *jsonRecord) *dispatch {
-	r.symbol = p.symbolOf(p.symbols, r.kernel)
+	r.symbol = p.symbolOf(&p.symbols, r.kernel)
 	if r.external != 0 && !p.keepsKernelNames {
 		r.rename = p.renames.find(r.external)
 	}

@@ -18,7 +18,7 @@ type jsonTables struct {
 	instructions, sources []event.StringID
 	counterNames          map[int64]event.StringID
 	codeObjectAgents      map[int64]int64
-	symbols               map[int64]symbol
+	symbols               byID[symbol]
 	threadTraces          int
 }
 
@@ -27,7 +27,6 @@ func newJSONTables() jsonTables {
 		operationsByKind: map[event.StringID][]event.StringID{},
 		counterNames:     map[int64]event.StringID{},
 		codeObjectAgents: map[int64]int64{},
-		symbols:          map[int64]symbol{},
 	}
 }
 
@@ -192,7 +191,7 @@ func (p *jsonProcess) readSymbols() {
 		p.members(fields)
 		if size != 0 { // else it only fills a gap in the numbering
 			s.name = p.Intern(cmp.Or(formatted, strings.TrimSuffix(mangled, ".kd")))
-			p.symbols[id] = s
+			p.symbols.set(id, s)
 		}
 	})
 }

@@ -19,8 +19,8 @@ func bareSymbol(name event.StringID) symbol {
 }
 
 // symbolOf looks up a kernel, and names it by its id if the profile does not list it.
-func (p *process) symbolOf(symbols map[int64]symbol, id int64) symbol {
-	s, ok := symbols[id]
+func (p *process) symbolOf(symbols *byID[symbol], id int64) symbol {
+	s, ok := symbols.find(id)
 	if !ok {
 		p.Input.Flaw("kernels whose symbol is not listed")
 		return bareSymbol(p.Intern(fmt.Sprintf("(unknown kernel %d)", id)))

@@ -2,9 +2,7 @@ package rocprof
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
-	"math/bits"
 	"unsafe"
 
 	"github.com/traceconvert/trace-convert/internal/spill"
@@ -120,14 +118,15 @@ func (r *keyedRows[T]) advance() {
 func (r *keyedRows[T]) close() error { return cmp.Or(r.inOrder.sorter.Close(), r.late.sorter.Close()) }
 
 func (p *packedRows[T]) store(key int64, packed []byte) {
-	slot, tail := p.sorter.Add(len(packed))
+	slot, tail := p.sorter.Add(len(packed) + packingSlack)
 	*slot = key
 	copy(tail, packed)
+	clear(tail[len(packed):])
 }
 
 // readNext applies the next row's differences to the current one.
 func (p *packedRows[T]) readNext() {
-	if len(p.unread) == 0 {
+	if len(p.unread) <= packingSlack {
 		var record *int64
 		record, p.unread = p.sorter.Next()
 		if record == nil {
@@ -141,47 +140,4 @@ func (p *packedRows[T]) readNext() {
 // words returns the row's memory as integers.
 func (k *keyedRow[T]) words() []int64 {
 	return unsafe.Slice((*int64)(unsafe.Pointer(k)), unsafe.Sizeof(*k)/8)
-}
-
-// appendPacked appends how a row differs from the previous one, and sets that to the row.
-// The form is a mask of the words that differ, their differences, and the tail with
-// its length. All numbers are varints.
-func appendPacked(b []byte, previous, row []int64, tail []byte) []byte {
-	var changed uint64
-	for i, word := range row {
-		differs := uint64(word ^ previous[i])
-		changed |= (differs | -differs) >> 63 << (i & 63) // a branch here could not be predicted
-	}
-	b = binary.AppendUvarint(b, changed)
-	for ; changed != 0; changed &= changed - 1 {
-		i := bits.TrailingZeros64(changed)
-		b = binary.AppendVarint(b, row[i]-previous[i])
-		previous[i] = row[i]
-	}
-	b = binary.AppendUvarint(b, uint64(len(tail)))
-	return append(b, tail...)
-}
-
-// unpack reads what appendPacked wrote, and turns the previous row into that one.
-func unpack(b []byte, row []int64) (tail, rest []byte) {
-	changed, at := uvarintAt(b, 0)
-	for ; changed != 0; changed &= changed - 1 {
-		var zigzag uint64
-		zigzag, at = uvarintAt(b, at)
-		row[bits.TrailingZeros64(changed)] += int64(zigzag>>1) ^ -int64(zigzag&1)
-	}
-	length, at := uvarintAt(b, at)
-	return b[at:][:length], b[at:][length:]
-}
-
-// uvarintAt is binary.Uvarint without the checks, which makes it small enough to inline.
-func uvarintAt(b []byte, at int) (v uint64, end int) {
-	for shift := 0; ; shift += 7 {
-		c := b[at]
-		at++
-		v |= uint64(c&0x7f) << (shift & 63)
-		if c < 0x80 {
-			return v, at
-		}
-	}
 }

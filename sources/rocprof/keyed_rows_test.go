@@ -1,6 +1,7 @@
 package rocprof
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"math/rand/v2"
@@ -58,9 +59,23 @@ func TestPackingKeepsOnlyWhatChanged(t *testing.T) {
 	row := []int64{1750000000000000040, 256, 0, 1}
 	unpacked := slices.Clone(previous)
 	packed := appendPacked(nil, previous, row, []byte("x"))
-	assert.Equal(t, []byte{0b101, 80, 1, 1, 'x'}, packed)
-	tail, rest := unpack(packed, unpacked)
+	assert.Equal(t, []byte{0b101<<1 | 1, 80<<1 | 1, 1<<1 | 1, 1<<1 | 1, 'x'}, packed)
+	tail, rest := unpack(append(packed, make([]byte, packingSlack)...), unpacked)
 	assert.Equal(t, row, unpacked)
 	assert.Equal(t, "x", string(tail))
-	assert.Empty(t, rest)
+	assert.Len(t, rest, packingSlack)
+}
+
+func TestNumbersOfEveryLengthArePacked(t *testing.T) {
+	for width := 1; width <= 64; width++ {
+		for _, want := range []uint64{1 << (width - 1), 1<<width - 1} {
+			b := bytes.Repeat([]byte{0xff}, 16)
+			end := putNumber(b, 1, want)
+			assert.Equal(t, 1+min((width+6)/7, 9), end, width)
+			copy(b[end:], bytes.Repeat([]byte{0xff}, 8))
+			got, gotEnd := numberAt(b, 1)
+			assert.Equal(t, want, got)
+			assert.Equal(t, end, gotEnd)
+		}
+	}
 }

@@ -57,18 +57,31 @@ func newFixedNames(t *event.Trace) fixedNames {
 	}
 }
 
-// callArgumentKey returns the key for a call's argument. Some names mean more than
-// that to tools for PyTorch traces: whatever has a "stream" is GPU work to them.
-func callArgumentKey(t *event.Trace, name []byte) event.StringID {
-	switch string(name) {
-	case "stream":
-		return t.Intern("stream argument")
-	case "correlation":
-		return t.Intern("correlation argument")
-	case "domain":
-		return t.Intern("domain argument")
-	case "bytes":
-		return t.Intern("bytes argument")
+// parameterKeys finds the keys for the parameters of calls. A call has several, and the few
+// names come up again and again, so the latest are kept where no hash is needed to find them.
+type parameterKeys [128]struct {
+	name string
+	key  event.StringID
+}
+
+func (p *parameterKeys) find(t *event.Trace, name []byte) event.StringID {
+	if len(name) == 0 {
+		return t.Intern("")
 	}
-	return t.InternBytes(name)
+	recent := &p[(len(name)+5*int(name[0])+11*int(name[len(name)-1]))%len(p)]
+	if recent.name != string(name) {
+		recent.name = string(name)
+		recent.key = t.Intern(parameterKey(recent.name))
+	}
+	return recent.key
+}
+
+// parameterKey returns the key for a call's parameter. Some names mean more than
+// that to tools for PyTorch traces: whatever has a "stream" is GPU work to them.
+func parameterKey(name string) string {
+	switch name {
+	case "stream", "correlation", "domain", "bytes":
+		return name + " argument"
+	}
+	return name
 }

@@ -75,20 +75,21 @@ type rocpdSet struct {
 	suffix string
 
 	// These are by row id. Rows hold foreign keys, which need not be the system's ids.
-	strings   map[int64]event.StringID
+	strings   byID[event.StringID]
 	hosts     map[int64]string
 	processes map[int64]*process
 	order     []*process
 	firstID   int64 // of order[0]
 	threads   map[int64]int64
 	agents    map[int64]agent
-	symbols   map[int64]symbol
+	symbols   byID[symbol]
 	counters  map[int64]counterInfo
 	tracks    map[int64]trackRow
 	// renamesKernels is by process. Newer writers store the range around every kernel, asked or not.
 	renamesKernels map[int64]bool
 
 	gpus            int64
+	parameters      parameterKeys
 	driverKinds     *memo.Memo[event.StringID, driverKind] // by category
 	counterRowNames *memo.Memo[counterRowKey, event.StringID]
 
@@ -101,12 +102,10 @@ func newRocpdSet(env *input.Env, rec *event.Recorder, suffix string) *rocpdSet {
 		Recorder:       rec,
 		env:            env,
 		suffix:         suffix,
-		strings:        map[int64]event.StringID{},
 		hosts:          map[int64]string{},
 		processes:      map[int64]*process{},
 		threads:        map[int64]int64{},
 		agents:         map[int64]agent{},
-		symbols:        map[int64]symbol{},
 		counters:       map[int64]counterInfo{},
 		tracks:         map[int64]trackRow{},
 		renamesKernels: map[int64]bool{},
@@ -172,7 +171,7 @@ func (s *rocpdSet) thread(id int64) int64 { return cmp.Or(s.threads[id], id) }
 
 // name returns an entry of the string table.
 func (s *rocpdSet) name(id int64) event.StringID {
-	name, ok := s.strings[id]
+	name, ok := s.strings.find(id)
 	if !ok {
 		s.Input.Flaw("records whose name is not listed")
 		return s.Intern(fmt.Sprintf("(missing string %d)", id))

@@ -57,7 +57,7 @@ type counterInfo struct {
 // infoTables returns the tables that are kept in memory. Later ones refer to earlier ones.
 func (s *rocpdSet) infoTables() []sqlite.Table {
 	return []sqlite.Table{
-		sqlite.Rows(s.table("string"), func(r *namedRow) { s.strings[r.ID] = s.InternBytes(r.Text) }),
+		sqlite.Rows(s.table("string"), func(r *namedRow) { s.strings.set(r.ID, s.InternBytes(r.Text)) }),
 		sqlite.Rows(s.table("info_node"), func(r *namedRow) { s.hosts[r.ID] = string(r.Text) }),
 		sqlite.Rows(s.table("info_process"), s.addProcess),
 		sqlite.Rows(s.table("info_thread"), s.addThread),
@@ -92,12 +92,12 @@ func (s *rocpdSet) addAgent(r *agentRow) {
 }
 
 func (s *rocpdSet) addSymbol(r *symbolRow) {
-	s.symbols[r.ID] = symbol{
+	s.symbols.set(r.ID, symbol{
 		name:            s.Intern(cmp.Or(string(r.DisplayName), strings.TrimSuffix(string(r.KernelName), ".kd"))),
 		registers:       r.Registers.Or(absent),
 		scalarRegisters: r.Scalar.Or(absent),
 		accumulators:    r.Accumulators.Or(absent),
-	}
+	})
 }
 
 func (s *rocpdSet) addCounter(r *counterRow) {

@@ -153,7 +153,7 @@ func (s *rocpdSet) emitKernel(r *kernelRow, d *eventDetails) {
 	p := s.process(r.PID)
 	kernel := dispatch{
 		span:      s.spanOf(r.Span, d),
-		symbol:    p.symbolOf(s.symbols, r.Symbol),
+		symbol:    p.symbolOf(&s.symbols, r.Symbol),
 		graphNode: graphNode{graph: r.Graph, node: r.Node},
 		id:        r.Dispatch,
 		agent:     r.Agent,
@@ -165,7 +165,7 @@ func (s *rocpdSet) emitKernel(r *kernelRow, d *eventDetails) {
 		scratch:   r.Scratch,
 	}
 	if r.Rename != 0 && s.renamesKernels[r.PID] {
-		kernel.rename = s.strings[r.Rename]
+		kernel.rename = s.strings.get(r.Rename)
 	}
 	s.sumCounters(d)
 	s.sums.declare(s.Recorder)
@@ -192,7 +192,9 @@ func (s *rocpdSet) emitGraphLaunch(r *graphLaunchRow, d *eventDetails) {
 	p.emit(s.spanOf(r.Span, d), event.Event{Kind: event.Other, Name: p.names.graphLaunch, Track: p.threads.Get(s.thread(r.TID))})
 }
 
-func (s *rocpdSet) trackName(r *sampleRow) event.StringID { return s.strings[s.tracks[r.Track].Name] }
+func (s *rocpdSet) trackName(r *sampleRow) event.StringID {
+	return s.strings.get(s.tracks[r.Track].Name)
+}
 
 // processOf returns the process of a track, or the first if the track names none.
 func (s *rocpdSet) processOf(track trackRow) *process { return s.process(cmp.Or(track.PID, s.firstID)) }

@@ -168,7 +168,7 @@ func (s *rocpdSet) recordTables() []sqlite.Table {
 }
 
 func (s *rocpdSet) storeEvent(r *eventRow) {
-	info := eventInfo{stack: r.Stack, category: s.strings[r.Category], message: s.message(r.Extdata)}
+	info := eventInfo{stack: r.Stack, category: s.strings.get(r.Category), message: s.message(r.Extdata)}
 	info.driverKind = s.driverKinds.Get(info.category)
 	var extdata []byte
 	if info.driverKind != notFromDriver {
@@ -195,7 +195,7 @@ func (s *rocpdSet) gatherArgument(r *argumentRow) {
 		s.storeArguments()
 		s.argumentsOf = r.Event
 	}
-	s.String(callArgumentKey(s.Trace, r.Name), r.Value)
+	s.String(s.parameters.find(s.Trace, r.Name), r.Value)
 }
 
 func (s *rocpdSet) storeArguments() {
