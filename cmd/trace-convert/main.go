@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert"
@@ -25,16 +23,6 @@ func main() {
 	tuneCollector()
 	ctx := interruptible()
 	os.Exit(report(ctx, run(ctx, os.Args)))
-}
-
-// tuneCollector spares a small file any collection. From the first on, it collects often:
-// the heap is mostly event buffers, which hold no pointers and so cost nothing to mark,
-// and the default would let garbage grow as large as they are.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(800) // the first comes at 32 MiB
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 25)
-	}
 }
 
 func run(ctx context.Context, args []string) error {

@@ -9,7 +9,9 @@ type List[T any] struct{ buf []byte }
 // Add is [Sorter.Add].
 func (l *List[T]) Add(tailLen int) (value *T, tail []byte) {
 	if size := headSize[T]() + tailLen; size > cap(l.buf)-len(l.buf) {
-		l.buf = slices.Grow(l.buf, size)
+		// Doubling leaves less garbage than append's growth by a quarter.
+		const leastSize = 16 << 10
+		l.buf = slices.Grow(l.buf, max(size, len(l.buf), leastSize))
 	}
 	return l.add(tailLen)
 }

@@ -20,9 +20,15 @@ const (
 // Demangle returns a C++ name as it is written, or the name itself if it is not
 // one or is beyond the limits.
 func Demangle(name string) string {
-	if len(name) > maxMangledLength {
+	if len(name) > maxMangledLength || !strings.HasPrefix(name, "_") {
 		return name
 	}
+	return demangled.get(name, demangleWithinLimits)
+}
+
+var demangled knownNames
+
+func demangleWithinLimits(name string) string {
 	if tree, err := demangle.ToAST(name); err == nil {
 		partsLeft := maxNameParts
 		if !fits(tree, maxNameDepth, &partsLeft) {
