@@ -10,7 +10,7 @@ type progress struct {
 }
 
 func (p *progress) loading(done float64)  { p.set(loadShare * done) }
-func (p *progress) scanning(done float64) { p.set(1 - (1-loadShare)*(1-done)) }
+func (p *progress) scanning(done float64) { p.set(1 - float64((1-loadShare)*(1-done))) }
 
 func (p *progress) set(fraction float64) {
 	if p.tell != nil {

@@ -36,6 +36,6 @@ func chanceOfU(before, after, u int) float64 {
 		return stats.UDist{N1: before, N2: after}.CDF(float64(u))
 	}
 	pairs := float64(before * after)
-	normal := stats.NormalDist{Mu: pairs / 2, Sigma: math.Sqrt(pairs * float64(before+after+1) / 12)}
+	normal := stats.NormalDist{Mu: float64(pairs / 2), Sigma: math.Sqrt(pairs * float64(before+after+1) / 12)}
 	return normal.CDF(float64(u) + 0.5)
 }

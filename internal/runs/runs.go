@@ -118,7 +118,7 @@ func Median(values []float64) float64 {
 		return 0
 	}
 	values = sorted(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	return float64((values[(len(values)-1)/2] + values[len(values)/2]) / 2)
 }
 
 func sorted(values []float64) []float64 {

@@ -43,7 +43,7 @@ func (s *shardLoader) checkpoint(from, to float64) checkpoint {
 		if total > 0 {
 			share = min(float64(done)/float64(total), 1)
 		}
-		return cmp.Or(s.shard.Err(), s.progress(from+(to-from)*share))
+		return cmp.Or(s.shard.Err(), s.progress(from+float64((to-from)*share)))
 	}
 }
 

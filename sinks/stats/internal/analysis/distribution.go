@@ -64,7 +64,7 @@ func (d *Distribution) Median() float64 {
 			upper = min(upper, v)
 		}
 	}
-	return float64(lower)/2 + float64(upper)/2
+	return float64(float64(lower)/2) + float64(float64(upper)/2)
 }
 
 // P95 returns the 95th percentile by the nearest rank, or 0 if there are no values.
