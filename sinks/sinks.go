@@ -198,7 +198,7 @@ func byName(name string) (format, error) {
 }
 
 func byEnding(path string) (format, bool) {
-	plain := strings.TrimSuffix(strings.ToLower(strings.TrimRight(path, "/")), ".gz")
+	plain := strings.TrimSuffix(strings.ToLower(output.TrimSeparators(path)), ".gz")
 	for _, f := range formats {
 		if slices.ContainsFunc(f.endings, func(ending string) bool { return strings.HasSuffix(plain, ending) }) {
 			return f, true

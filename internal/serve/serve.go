@@ -17,7 +17,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -35,7 +34,7 @@ type Server struct {
 func Listen(port uint, ui *url.URL) (*Server, error) {
 	address := fmt.Sprint("127.0.0.1:", port)
 	listener, err := net.Listen("tcp4", address)
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if errors.Is(err, errPortInUse) {
 		return nil, fmt.Errorf("port %d is already in use, perhaps by another trace-convert open, a trace_processor or an ssh tunnel; stop that, or give --port", port)
 	}
 	return &Server{Listener: listener, ui: ui, secret: rand.Text()}, err

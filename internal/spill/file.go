@@ -7,20 +7,20 @@ import (
 	"github.com/traceconvert/trace-convert/internal/fault"
 )
 
-// A TempFile is a temporary file without a name, so that it cannot outlive us, however
-// we end.
+// A TempFile is a temporary file that the system removes when it is closed, so that it
+// cannot outlive us, however we end.
 type TempFile struct {
 	*os.File
-	named bool // an open file cannot be removed here, so Close does it
+	named bool // this file system cannot remove an open file, so Close does it
 }
 
 // CreateTemp makes a temporary file in dir, or in the system's folder if dir is empty.
 func CreateTemp(dir string) (*TempFile, error) {
-	f, err := os.CreateTemp(dir, "trace-convert-sort-*")
+	f, err := createSelfRemoving(dir, "trace-convert-sort-")
 	if err != nil {
 		return nil, fault.Temporary(dir, err)
 	}
-	return &TempFile{File: f, named: os.Remove(f.Name()) != nil}, nil
+	return f, nil
 }
 
 // Close discards the file.

@@ -10,7 +10,12 @@ import (
 // otherPackings are the endings of compressed files and archives that we do not write.
 var otherPackings = []string{".zst", ".zstd", ".xz", ".bz2", ".lz4", ".lzma", ".br", ".z", ".gzip", ".zip", ".7z", ".tar", ".tgz"}
 
-func endingOf(path string) string { return strings.ToLower(filepath.Ext(strings.TrimRight(path, "/"))) }
+// TrimSeparators returns a path without the separators that a shell's completion puts after a folder.
+func TrimSeparators(path string) string {
+	return strings.TrimRight(path, "/"+string(filepath.Separator))
+}
+
+func endingOf(path string) string { return strings.ToLower(filepath.Ext(TrimSeparators(path))) }
 
 // NamesGzip reports whether a path ends in .gz.
 func NamesGzip(path string) bool { return endingOf(path) == ".gz" }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/cleanup"
@@ -55,6 +56,9 @@ func createFile(path string) (*file, error) {
 func (f *file) createBeside(path string) (err error) {
 	f.target = followLinks(path)
 	if f.before, err = os.Stat(f.target); err == nil {
+		if f.before.IsDir() {
+			return syscall.EISDIR // Windows would say that access is denied
+		}
 		// Renaming would replace even a file that we may not write.
 		old, err := os.OpenFile(f.target, os.O_WRONLY, 0)
 		if err != nil {

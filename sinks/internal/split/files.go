@@ -3,11 +3,11 @@ package split
 import (
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/human"
+	"github.com/traceconvert/trace-convert/sinks/internal/output"
 )
 
 // maxPieces stops a slip such as 1us for 1s before it fills a folder.
@@ -26,7 +26,7 @@ type numberedFiles struct {
 }
 
 func (f *numberedFiles) nameOf(n int) string {
-	stem, ending := cutEnding(strings.TrimRight(f.path, "/"))
+	stem, ending := cutEnding(output.TrimSeparators(f.path))
 	return fmt.Sprintf("%s-%03d%s", stem, n, ending)
 }
 
