@@ -6,7 +6,7 @@ HOST := $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 TARGET = $(HOST)
 DIST = trace-convert-$(or $(VERSION),unknown)-$(TARGET)
 
-.PHONY: build install dist example test race fuzz lint bench proto golden
+.PHONY: build install dist example test test-platform race fuzz lint bench proto golden
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/trace-convert
@@ -64,6 +64,14 @@ example: build
 # The tests in golden/ run the built command, which go test's cache cannot see.
 test:
 	go test -count=1 -timeout 60m ./...
+
+# This tests the build for linux-arm64 under QEMU, or that for windows-amd64 under Wine.
+# TESTS is a pattern of the tests in golden/ to run, in place of the golden files and the scripts.
+WINE_OVERLAY = $(if $(filter windows,$(TARGET_OS)),-overlay .ci/wine/overlay.json)
+test-platform: build
+	$(TARGET_ENV) go build -trimpath $(DIST_TAGS) $(WINE_OVERLAY) -o bin/$(TARGET)/ \
+		-ldflags '-w -checklinkname=0 -X main.version=$(VERSION) $(STATIC)' ./cmd/trace-convert
+	bash .ci/test-platform $(TARGET) bin/$(TARGET)/trace-convert* '$(TESTS)'
 
 # The corpus adds much time to this pass, and no more code that runs in parallel.
 race:

@@ -31,9 +31,14 @@ func TestGoldenFiles(t *testing.T) {
 			}
 			input := filepath.Join(t.TempDir(), "synthetic")
 			require.NoError(t, small.Generate(format, input))
-			c := converted(t, input)
-			for _, path := range c.paths {
-				matchesGolden(t, format+filepath.Ext(path), contents(t, path))
+			// The command writes the files, so that TRACE_CONVERT_PROGRAM can name another build.
+			dir := t.TempDir()
+			_, stderr, code := commandIn(t, dir, nil, input, "-o", "out.json", "-o", "out.pftrace")
+			require.Zero(t, code, stderr)
+			for _, path := range converted(t, input).paths {
+				written := contents(t, filepath.Join(dir, filepath.Base(path)))
+				matchesGolden(t, format+filepath.Ext(path), written)
+				require.Equal(t, string(written), string(contents(t, path)), "the library and the command differ")
 			}
 		})
 	}

@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,6 +26,11 @@ func TestMain(m *testing.M) {
 	// Property tests repeat exactly, unless -rapid.seed asks for other cases.
 	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		log.Fatal(err)
+	}
+	// A shell starts a background job with Ctrl-C ignored. The program would inherit that,
+	// and the tests that interrupt it would wait for ever. A handler is not inherited.
+	if signal.Ignored(os.Interrupt) {
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	}
 	// Only PATH says which profilers a test has, whatever this machine has installed.
 	if err := os.Setenv("TRACE_CONVERT_NSYS_DIRS", ""); err != nil {

@@ -28,10 +28,7 @@ func TestScripts(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", Cmds: scriptCommands, UpdateScripts: *update,
-		Condition: func(condition string) (bool, error) { // exists:PATH
-			_, err := os.Stat(strings.TrimPrefix(condition, "exists:"))
-			return err == nil, nil
-		},
+		Condition: scriptCondition,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.Dir(program)+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("TRACE_CONVERT_NSYS_DIRS", "")
@@ -41,6 +38,19 @@ func TestScripts(t *testing.T) {
 			return err
 		},
 	})
+}
+
+// scriptCondition answers [exists:PATH], and [wine], which holds when the program is the
+// Windows build while the script and its other commands run on Linux.
+func scriptCondition(condition string) (bool, error) {
+	if path, ok := strings.CutPrefix(condition, "exists:"); ok {
+		_, err := os.Stat(path)
+		return err == nil, nil
+	}
+	if condition == "wine" {
+		return os.Getenv("TRACE_CONVERT_PROGRAM_OS") == "windows", nil
+	}
+	return false, fmt.Errorf("unknown condition %q", condition)
 }
 
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
