@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/human"
 )
 
@@ -47,9 +48,6 @@ func pickKernels(sources []Source, pattern *regexp.Regexp) error {
 	return nil
 }
 
-// addressName matches what a kernel is called when its code is missing: its code object and address.
-var addressName = regexp.MustCompile(`^\d+ / 0x[0-9a-f]+$`)
-
 // describeKernels lists the distinct names among those of some dispatches.
 func describeKernels(kernels []string) string {
 	const mostNames, mostRunes = 20, 120
@@ -65,7 +63,7 @@ func describeKernels(kernels []string) string {
 	if len(names) > mostNames {
 		text += fmt.Sprintf(" and %d more, which info lists", len(names)-mostNames)
 	}
-	if slices.ContainsFunc(names, addressName.MatchString) {
+	if slices.ContainsFunc(names, dialect.IsAddressName) {
 		text += "; a kernel whose code is missing goes by its address, and --att-code finds its name"
 	}
 	return text

@@ -3,19 +3,20 @@ package sources
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
-var datedName = regexp.MustCompile(`^\d{4}-\d\d-\d\d_\d\d\.\d\d`)
+var datedName = lazy.Regexp(`^\d{4}-\d\d-\d\d_\d\d\.\d\d`)
 
-var xlaDatedName = regexp.MustCompile(`^\d{4}(_\d\d){5}$`)
+var xlaDatedName = lazy.Regexp(`^\d{4}(_\d\d){5}$`)
 
 // isXLARun reports whether a folder in dir is a run of JAX or TensorFlow. Other programs name
 // folders by the time in the same way, so it must be in their place or hold their profile.
 func isXLARun(dir, name string) bool {
-	if !xlaDatedName.MatchString(name) {
+	if !xlaDatedName().MatchString(name) {
 		return false
 	}
 	listing, _ := os.ReadDir(filepath.Join(dir, name)) // the search reports the fault
@@ -27,7 +28,7 @@ func isXLARun(dir, name string) bool {
 // Profiler, JAX and TensorFlow keep their runs.
 func (s *folderSearch) latestRun(dir string, entries []os.DirEntry) []os.DirEntry {
 	isRun := func(e os.DirEntry) bool {
-		return e.IsDir() && (datedName.MatchString(e.Name()) || isXLARun(dir, e.Name()))
+		return e.IsDir() && (datedName().MatchString(e.Name()) || isXLARun(dir, e.Name()))
 	}
 	var runs []string
 	for _, e := range entries {

@@ -3,11 +3,11 @@ package sources
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -65,9 +65,9 @@ func (s *unknownFiles) faults() (errs []error) {
 	return errs
 }
 
-var digitRun = regexp.MustCompile(`\d+`)
+var digitRun = lazy.Regexp(`\d+`)
 
 // patternOf returns a path with all its numbers alike.
 func patternOf(path string) string {
-	return digitRun.ReplaceAllString(input.WithoutCompression(path), "0")
+	return digitRun().ReplaceAllString(input.WithoutCompression(path), "0")
 }

@@ -5,13 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // captureName returns the folder for the profiler's own files, beside the output.
@@ -35,7 +36,7 @@ func freeName(name string) string {
 }
 
 // numberedCapture matches the names that captureName and freeName make.
-var numberedCapture = regexp.MustCompile(`^(.+\.capture)(?:-([1-9][0-9]*))?$`)
+var numberedCapture = lazy.Regexp(`^(.+\.capture)(?:-([1-9][0-9]*))?$`)
 
 // A captureFolder is one of app.capture, app.capture-2 and so on.
 type captureFolder struct {
@@ -46,7 +47,7 @@ type captureFolder struct {
 }
 
 func parseCaptureFolder(path string) (captureFolder, bool) {
-	match := numberedCapture.FindStringSubmatch(filepath.Base(path))
+	match := numberedCapture().FindStringSubmatch(filepath.Base(path))
 	if match == nil {
 		return captureFolder{}, false
 	}

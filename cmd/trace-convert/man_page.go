@@ -2,11 +2,12 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // exitMeanings explains each exit code.
@@ -24,11 +25,11 @@ type roffPage struct{ strings.Builder }
 var roffEscapes = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", "", "\n", "\n\\&")
 
 // wordHyphen is a hyphen within a word.
-var wordHyphen = regexp.MustCompile(`(\w)\\-(\w)`)
+var wordHyphen = lazy.Regexp(`(\w)\\-(\w)`)
 
 // escapeRoff leaves the hyphens within words plain, so that grep finds a flag's name in the page's source.
 func escapeRoff(text string) string {
-	return wordHyphen.ReplaceAllString(roffEscapes.Replace(text), "$1-$2")
+	return wordHyphen().ReplaceAllString(roffEscapes.Replace(text), "$1-$2")
 }
 
 func (p *roffPage) request(line string) { p.WriteString(line + "\n") }

@@ -1,10 +1,12 @@
 package dialect
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // The arguments of a PC sample that the RCV sink needs.
@@ -136,3 +138,13 @@ const (
 
 // Target is an argument of a branch: the line that it leads to when it is taken.
 const Target = "target"
+
+// AddressName is what a kernel is called when its code is missing.
+func AddressName(codeObject, address uint64) string {
+	return fmt.Sprintf("%d / %#x", codeObject, address)
+}
+
+var addressName = lazy.Regexp(`^\d+ / 0x[0-9a-f]+$`)
+
+// IsAddressName reports whether a kernel's name is only its code object and address.
+func IsAddressName(name string) bool { return addressName().MatchString(name) }

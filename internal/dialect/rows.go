@@ -1,10 +1,10 @@
 package dialect
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // Perfetto sorts the rows of a process by name. These groups of a thread trace are named so
@@ -31,8 +31,8 @@ func ParseSlotRow(row string) (name string, ok bool) {
 }
 
 var (
-	slotRow   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^SE\d+ CU\d+ SIMD\d+ slot \d+ [a-z ]+$`) })
-	helperRow = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^Thread (\d+): (.+)$`) })
+	slotRow   = lazy.Regexp(`^SE\d+ CU\d+ SIMD\d+ slot \d+ [a-z ]+$`)
+	helperRow = lazy.Regexp(`(?s)^Thread (\d+): (.+)$`)
 )
 
 // IsSlotRow reports whether a thread's name is that of a row of a traced wave slot.

@@ -6,10 +6,11 @@
 package matrix
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // A GPU is what is known of the hardware. Chip is a name such as "gfx950", and may be empty.
@@ -26,7 +27,7 @@ type opcode struct {
 	inputs string // _f16, all that follows the shape
 }
 
-var mnemonicPattern = regexp.MustCompile(`^v_(mfma|smfmac|wmma|swmmac)(?:_scale)?_[a-z]+\d+_(4x4|16x16|32x32)x(\d{1,3})(\w+)$`)
+var mnemonicPattern = lazy.Regexp(`^v_(mfma|smfmac|wmma|swmmac)(?:_scale)?_[a-z]+\d+_(4x4|16x16|32x32)x(\d{1,3})(\w+)$`)
 
 // IsMatrix reports whether a text begins with the mnemonic of a matrix instruction.
 func IsMatrix(text string) bool { return hasPrefix(text, "v_mfma", "v_smfma", "v_wmma", "v_swmma") }
@@ -66,7 +67,7 @@ func hasPrefix(text string, prefixes ...string) bool {
 }
 
 func parseOpcode(mnemonic string) (op opcode, ok bool) {
-	parts := mnemonicPattern.FindStringSubmatch(strings.TrimSuffix(mnemonic, "_e64"))
+	parts := mnemonicPattern().FindStringSubmatch(strings.TrimSuffix(mnemonic, "_e64"))
 	if parts == nil {
 		return opcode{}, false
 	}

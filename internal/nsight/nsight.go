@@ -6,12 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // DirsVariable is the environment variable whose list of folders, or patterns of them,
@@ -92,7 +93,7 @@ func programsIn(patterns []string, name string) (programs []string) {
 	return programs
 }
 
-var versionLine = regexp.MustCompile(`Nsight Systems version (\d+(?:\.\d+)*)`)
+var versionLine = lazy.Regexp(`Nsight Systems version (\d+(?:\.\d+)*)`)
 
 // versionOf returns the numbers of a program's version, or nil if it is no nsys that runs here.
 // The program is asked, since a folder may bear the version of CUDA or of the HPC SDK, and may
@@ -103,7 +104,7 @@ func versionOf(program string) (version []int) {
 	command := exec.CommandContext(ctx, program, "--version")
 	command.WaitDelay = time.Second
 	output, err := command.Output()
-	match := versionLine.FindSubmatch(output)
+	match := versionLine().FindSubmatch(output)
 	if err != nil || match == nil {
 		return nil
 	}

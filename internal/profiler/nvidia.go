@@ -6,11 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/internal/cleanup"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/internal/nsight"
 )
 
@@ -24,11 +24,11 @@ func nvidiaPath(r *Request, name string) string {
 	return filepath.Join(strings.ReplaceAll(r.Dir, "%", "%%"), name)
 }
 
-var nvidiaPlaceholder = regexp.MustCompile(`%q\{[^}]*\}|%.`)
+var nvidiaPlaceholder = lazy.Regexp(`%q\{[^}]*\}|%.`)
 
 // nvidiaGlob returns the pattern of the files that NVIDIA's tools make of a name such as run-%p.
 func nvidiaGlob(name string) string {
-	return globOf(name, nvidiaPlaceholder, func(placeholder string) (string, bool) {
+	return globOf(name, nvidiaPlaceholder(), func(placeholder string) (string, bool) {
 		if variable, ok := strings.CutPrefix(placeholder, "%q{"); ok {
 			return os.LookupEnv(strings.TrimSuffix(variable, "}"))
 		}

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // rocprofv3Syntax is that of Python's argparse.
@@ -64,11 +65,11 @@ func rocprofv3Folders(commandLine options, jobs []rocprofv3Job) (patterns []stri
 	return patterns
 }
 
-var amdPlaceholder = regexp.MustCompile(`%(?:env|ENV|q)\{[^}]*\}%?|%\w+%|\{\w+\}|%[a-z]`)
+var amdPlaceholder = lazy.Regexp(`%(?:env|ENV|q)\{[^}]*\}%?|%\w+%|\{\w+\}|%[a-z]`)
 
 // amdGlob returns the pattern of the folders that AMD's tools make of a name such as run-%pid%.
 func amdGlob(name string) string {
-	return globOf(name, amdPlaceholder, func(placeholder string) (string, bool) {
+	return globOf(name, amdPlaceholder(), func(placeholder string) (string, bool) {
 		if _, variable, ok := strings.Cut(placeholder[1:], "{"); ok {
 			return os.LookupEnv(strings.TrimRight(variable, "}%"))
 		}

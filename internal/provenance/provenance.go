@@ -7,10 +7,11 @@ import (
 	"encoding/binary"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // headSize is how much of a file's start, or of a Parquet file's footer, is examined.
@@ -44,7 +45,7 @@ func readHead(r io.Reader) []byte {
 	return head
 }
 
-var ourJSON = regexp.MustCompile(`^\{"schemaVersion":\d+,"generator":"trace-convert"`)
+var ourJSON = lazy.Regexp(`^\{"schemaVersion":\d+,"generator":"trace-convert"`)
 
 // isOurTimeline knows JSON by its generator, and a Perfetto trace by the categories that
 // its first packet interns.
@@ -53,7 +54,7 @@ func isOurTimeline(head []byte) bool {
 	if len(head) > 0 && head[0] == packetTag {
 		return holdsAll(head[:min(len(head), firstPacketSize)], "\x12\x09gpu_range", "\x12\x0awave_state")
 	}
-	return ourJSON.Match(head)
+	return ourJSON().Match(head)
 }
 
 var ourSampleTypes = []string{"gpu_time", "operations", "cycles", "not_hidden", "stall", "samples"}

@@ -3,10 +3,10 @@ package stats
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/symbol"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/kerneldiff"
@@ -138,13 +138,10 @@ func floatOrNaN(v table.Value) float64 {
 	return v.Float()
 }
 
-// kernelAddress matches what stands for a kernel's name in a trace that lacks it.
-var kernelAddress = regexp.MustCompile(`^\d+ / 0x[0-9a-f]+$`)
-
 func newDispatch(name, kernel string) *kerneldiff.Dispatch {
 	kernel = symbol.Readable(kernel)
 	return &kerneldiff.Dispatch{
-		Name: name, Kernel: kernel, Function: bareName(kernel), IsUnnamed: kernel == "" || kernelAddress.MatchString(kernel),
+		Name: name, Kernel: kernel, Function: bareName(kernel), IsUnnamed: kernel == "" || dialect.IsAddressName(kernel),
 		IsOfRuntime: isRuntimeKernel(kernel), MedianCycles: math.NaN(), MatrixHeld: math.NaN(),
 	}
 }

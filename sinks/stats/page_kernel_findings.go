@@ -1,30 +1,20 @@
 package stats
 
 import (
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/sinks/internal/page"
+	"github.com/traceconvert/trace-convert/sinks/stats/internal/verdict"
 )
 
-// The answer's sentences that name lines of the listing. Each group is the text of a link. The patterns
-// are anchored, since a kernel's name or a source line may hold the same words.
-var (
-	loopSentence        = regexp.MustCompile(`^(?:Main|Largest) loop: (lines \d+-\d+)`)
-	instructionSentence = regexp.MustCompile(`^\S+% (?:at|before) (line \d+), `)
-	// awaitedLine is looked for only in the clause that ends an instructionSentence.
-	awaitedLine = regexp.MustCompile(`(?: at|,) (\d+)`)
-	digits      = regexp.MustCompile(`\d+`)
-)
-
-// answerLines returns the sentences of the answer on a kernel or on PC samples.
-func (k *kernelPage) answerLines(a answer) []string {
+// codeSentences returns the part of an answer that is on a kernel or on PC samples.
+func (a answer) codeSentences() []verdict.Sentence {
 	switch {
 	case a.kernel != nil:
-		return a.kernel.Lines()
+		return a.kernel.Sentences()
 	case a.samples != nil:
-		return a.samples.Lines()
+		return a.samples.Sentences()
 	}
 	return nil
 }
@@ -39,48 +29,32 @@ func (k *kernelPage) findings(a answer, summary string) []page.Block {
 	if k.listing == nil || a.kernel == nil && k.countOthersWithCost(process) > 0 {
 		return blocks
 	}
+	sentences := a.codeSentences()
 	for i, block := range blocks {
-		if text, ok := block.(page.Text); ok {
-			blocks[i] = k.listing.Cite(text.Tone, phrasesOf(text.Text))
+		text, _ := block.(page.Text)
+		at := slices.IndexFunc(sentences, func(s verdict.Sentence) bool { return strings.TrimSpace(s.String()) == text.Text })
+		if at >= 0 {
+			blocks[i] = k.listing.Cite(text.Tone, phrasesOf(sentences[at]))
 		}
 	}
 	return blocks
 }
 
 // citedLines returns the lines of the listing that some sentences name.
-func citedLines(sentences []string) (lines []int64) {
-	for _, sentence := range sentences {
-		for _, phrase := range phrasesOf(sentence) {
-			if phrase.IsLine {
-				lines = append(lines, phrase.Line)
-			}
+func citedLines(sentences []verdict.Sentence) (lines []int64) {
+	for _, phrase := range slices.Concat(sentences...) {
+		if phrase.IsLine {
+			lines = append(lines, phrase.Line)
 		}
 	}
 	return lines
 }
 
-// phrasesOf divides a sentence of the answer where it names a line.
-func phrasesOf(sentence string) []page.Phrase {
-	sentence = strings.TrimSpace(sentence)
-	var phrases []page.Phrase
-	done := 0
-	// addLink takes the place of a match whose group is a link, counted from an offset.
-	addLink := func(offset int, match []int) {
-		start, end := offset+match[2], offset+match[3]
-		line, err := strconv.ParseInt(digits.FindString(sentence[start:end]), 10, 64)
-		phrases = append(phrases, page.Phrase{Text: sentence[done:start]}, page.Phrase{Text: sentence[start:end], Line: line, IsLine: err == nil})
-		done = end
+// phrasesOf returns a sentence for the page, which indents by a paragraph's tone.
+func phrasesOf(sentence verdict.Sentence) (phrases []page.Phrase) {
+	for _, phrase := range sentence {
+		phrases = append(phrases, page.Phrase(phrase))
 	}
-	if match := loopSentence.FindStringSubmatchIndex(sentence); match != nil {
-		addLink(0, match)
-	}
-	if match := instructionSentence.FindStringSubmatchIndex(sentence); match != nil {
-		addLink(0, match)
-		if clause := strings.LastIndex(sentence, ", for "); clause >= done {
-			for _, match := range awaitedLine.FindAllStringSubmatchIndex(sentence[clause:], -1) {
-				addLink(clause, match)
-			}
-		}
-	}
-	return append(phrases, page.Phrase{Text: sentence[done:]})
+	phrases[0].Text = strings.TrimLeft(phrases[0].Text, " ")
+	return phrases
 }

@@ -74,7 +74,7 @@ func (k *kernelPage) makeListing(a answer) {
 		WholeName: measure.wholeName,
 		CostKey:   measure.column.Key,
 		CostTitle: measure.column.Title,
-		Cited:     citedLines(k.answerLines(a)),
+		Cited:     citedLines(a.codeSentences()),
 	}
 	k.listing = page.NewListing(code)
 	k.listingNotes = []string{measure.meaning + " Lines with 1% or more are bold, and those with no cost are grey."}

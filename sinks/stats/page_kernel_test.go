@@ -25,13 +25,13 @@ func TestOnlyLinesOfTheListingAreCited(t *testing.T) {
 			{Cause: cycles.Idle, Places: verdict.Places{Total: 800, Instructions: []verdict.Instruction{{Line: 1, Text: "s_add s0, 76", Part: 200}}}},
 		},
 	}
-	assert.Equal(t, []int64{4, 9, 5, 6, 7, 1}, citedLines(k.Lines()))
-	for _, sentence := range k.Lines() {
+	assert.Equal(t, []int64{4, 9, 5, 6, 7, 1}, citedLines(k.Sentences()))
+	for _, sentence := range k.Sentences() {
 		var joined strings.Builder
 		for _, phrase := range phrasesOf(sentence) {
 			joined.WriteString(phrase.Text)
 		}
-		assert.Equal(t, strings.TrimSpace(sentence), joined.String())
+		assert.Equal(t, strings.TrimSpace(sentence.String()), joined.String())
 	}
 }
 

@@ -1,8 +1,9 @@
 package stats
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // pairFunctions joins a kernel that vanished to a new one of the same function, if neither side
@@ -64,11 +65,11 @@ func renamedRows(rows []*change, functionOf func(name string) string) []sides[*c
 }
 
 // nameEnding matches what compilers put after a function's name or parameters.
-var nameEnding = regexp.MustCompile(`( \[clone [^\]]*\]|\.kd)+$`)
+var nameEnding = lazy.Regexp(`( \[clone [^\]]*\]|\.kd)+$`)
 
 // withoutParameters returns a function's name up to its list of parameters.
 func withoutParameters(name string) string {
-	name = nameEnding.ReplaceAllString(name, "")
+	name = nameEnding().ReplaceAllString(name, "")
 	if !strings.HasSuffix(name, ")") {
 		return name
 	}

@@ -4,24 +4,26 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // nvprofLiteral matches a template's argument as nvprof spells it, such as "unsigned int=8".
-var nvprofLiteral = regexp.MustCompile(`[\w: ]+=(-?\d+)`)
+var nvprofLiteral = lazy.Regexp(`[\w: ]+=(-?\d+)`)
 
 // spellings has what demanglers write differently, each with a neutral form.
 var spellings = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	neutral string
 }{
-	{pattern: regexp.MustCompile(`_GLOBAL__N_\w*|\(anonymous namespace\)|<unnamed>`), neutral: "anonymous"},
+	{pattern: lazy.Regexp(`_GLOBAL__N_\w*|\(anonymous namespace\)|<unnamed>`), neutral: "anonymous"},
 	{pattern: nvprofLiteral, neutral: "$1"},
-	{pattern: regexp.MustCompile(`\([\w: ]+\)(-?\d+)`), neutral: "$1"},
-	{pattern: regexp.MustCompile(`\b(\d+)[ul]+\b`), neutral: "$1"},
-	{pattern: regexp.MustCompile(`\btrue\b`), neutral: "1"},
-	{pattern: regexp.MustCompile(`\bfalse\b`), neutral: "0"},
-	{pattern: regexp.MustCompile(`\s+([<>,*&])`), neutral: "$1"},
-	{pattern: regexp.MustCompile(`,\s+`), neutral: ","},
+	{pattern: lazy.Regexp(`\([\w: ]+\)(-?\d+)`), neutral: "$1"},
+	{pattern: lazy.Regexp(`\b(\d+)[ul]+\b`), neutral: "$1"},
+	{pattern: lazy.Regexp(`\btrue\b`), neutral: "1"},
+	{pattern: lazy.Regexp(`\bfalse\b`), neutral: "0"},
+	{pattern: lazy.Regexp(`\s+([<>,*&])`), neutral: "$1"},
+	{pattern: lazy.Regexp(`,\s+`), neutral: ","},
 }
 
 // neutralName is withoutParameters in a spelling that nvprof, Nsight Systems and our demangler
@@ -32,7 +34,7 @@ func neutralName(name string) string {
 		return name
 	}
 	for _, s := range spellings {
-		name = s.pattern.ReplaceAllString(name, s.neutral)
+		name = s.pattern().ReplaceAllString(name, s.neutral)
 	}
 	return name
 }
@@ -63,6 +65,6 @@ func leftoversByFunction(rows []*change) map[rowIdentity][]*change {
 // mayHaveNvprofNames reports whether some rows may have been named by nvprof's demangler.
 func mayHaveNvprofNames(rows []*change, runs sides[[]*run]) bool {
 	return slices.ContainsFunc(allOf(runs), isSummary) || slices.ContainsFunc(rows, func(row *change) bool {
-		return !row.isInBothRuns() && strings.Contains(row.name, "=") && nvprofLiteral.MatchString(row.name)
+		return !row.isInBothRuns() && strings.Contains(row.name, "=") && nvprofLiteral().MatchString(row.name)
 	})
 }

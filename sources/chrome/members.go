@@ -3,14 +3,13 @@ package chrome
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 )
 
@@ -158,7 +157,7 @@ func countRecords(s *jsonscan.Scanner) (n int64) {
 	return n
 }
 
-var droppedRecords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`Dropped (\d{1,15}) activity records`) })
+var droppedRecords = lazy.Regexp(`Dropped (\d{1,15}) activity records`)
 
 // readLog passes on the notices of loss among the lines that PyTorch's profiler logged.
 func (r *reader) readLog() {

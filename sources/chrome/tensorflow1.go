@@ -2,13 +2,12 @@ package chrome
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
@@ -51,9 +50,7 @@ type heldOperation struct {
 }
 
 // tensorFlow1Name matches "/device:GPU:0/stream:13 Compute" and the older "/gpu:0/memcpy Compute".
-var tensorFlow1Name = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(/job:.*)?/(?:device:GPU|gpu):(\d{1,4})/(?:stream:(\d{1,18})(?:\D.*)?|(stream:all|memcpy)) Compute$`)
-})
+var tensorFlow1Name = lazy.Regexp(`^(/job:.*)?/(?:device:GPU|gpu):(\d{1,4})/(?:stream:(\d{1,18})(?:\D.*)?|(stream:all|memcpy)) Compute$`)
 
 func parseTensorFlow1Row(name string) (row tensorFlow1Row, ok bool) {
 	if !strings.HasSuffix(name, " Compute") { // spares other files the compiling of the pattern

@@ -1,11 +1,11 @@
 package nsys
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/internal/dialect"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 type diagnosticRow struct {
@@ -14,11 +14,11 @@ type diagnosticRow struct {
 }
 
 var (
-	lossNotice = regexp.MustCompile(`(?i)\b(dropped|lost|discarded)\b|buffer overflow|reached the size limit|not allocate enough buffers`)
+	lossNotice = lazy.Regexp(`(?i)\b(dropped|lost|discarded)\b|buffer overflow|reached the size limit|not allocate enough buffers`)
 	// The same words report a count of none, and a connection that has ended.
-	noLossNotice = regexp.MustCompile(`(?i)(dropped|lost|discarded)( \w+)?:\s*0\.?$|^(0|no) (\w+ ){0,4}(dropped|lost|discarded)|connection`)
+	noLossNotice = lazy.Regexp(`(?i)(dropped|lost|discarded)( \w+)?:\s*0\.?$|^(0|no) (\w+ ){0,4}(dropped|lost|discarded)|connection`)
 	// A proseWord is a word or a number, with its punctuation.
-	proseWord = regexp.MustCompile(`^\(?(\pL+(['-]\pL+)?|[\d,.]+)\)?[.,;:]?$`)
+	proseWord = lazy.Regexp(`^\(?(\pL+(['-]\pL+)?|[\d,.]+)\)?[.,;:]?$`)
 )
 
 // diagnostic passes on the recorder's errors and its word that it lost events. Its other
@@ -31,7 +31,7 @@ func (r *reader) diagnostic(row *diagnosticRow) {
 	switch {
 	case strings.HasPrefix(text, "Not all"): // it says so for each library, whenever a program is stopped early
 		warning = dialect.MayLackEvents
-	case lossNotice.MatchString(withoutPaths(text)) && !noLossNotice.MatchString(text):
+	case lossNotice().MatchString(withoutPaths(text)) && !noLossNotice().MatchString(text):
 		r.Input.Lose("sets of records that Nsight Systems says it dropped", 1)
 	case row.Severity != errorSeverity:
 		return
@@ -51,7 +51,7 @@ func prose(text string) string {
 	words := strings.Fields(text)
 	for i, word := range words {
 		isQuoted := i > 0 && strings.HasSuffix(words[i-1], ":") && strings.Trim(word, "0123456789,.") != ""
-		if isQuoted || !proseWord.MatchString(word) {
+		if isQuoted || !proseWord().MatchString(word) {
 			return strings.Join(append(words[:i], "..."), " ")
 		}
 	}

@@ -1,17 +1,17 @@
 package nvprof
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/process"
 )
 
 var (
 	// A programFile has no ending, a version or one that programs have.
-	programFile = regexp.MustCompile(`(?i)^[\pL\pN_][\pL\pN_+-]*(\.\d+)*$|^[\pL\pN_][\pL\pN_.+-]*\.(exe|ex|x|out|o|elf|py|sh)$`)
+	programFile = lazy.Regexp(`(?i)^[\pL\pN_][\pL\pN_+-]*(\.\d+)*$|^[\pL\pN_][\pL\pN_.+-]*\.(exe|ex|x|out|o|elf|py|sh)$`)
 	// A keyLike word has no ending, and is long with no small letter or with many digits.
-	keyLike = regexp.MustCompile(`^[^a-z.]{16,}$|^([^.\d]*\d){6}[^.]*$`)
+	keyLike = lazy.Regexp(`^[^a-z.]{16,}$|^([^.\d]*\d){6}[^.]*$`)
 )
 
 // processName returns what is safe to show of the name that nvprof gave a process. That is
@@ -20,7 +20,7 @@ var (
 func processName(recorded string) string {
 	name := process.NameOfLine(recorded)
 	first, _, hasMore := strings.Cut(name, " ")
-	if !hasMore && (!programFile.MatchString(first) || keyLike.MatchString(first)) {
+	if !hasMore && (!programFile().MatchString(first) || keyLike().MatchString(first)) {
 		return ""
 	}
 	return name

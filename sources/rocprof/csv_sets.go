@@ -5,11 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
-	"sync"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
 
@@ -32,10 +31,8 @@ type csvFile struct {
 	pid, thread, time int64
 }
 
-var csvName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(.*?)_)??(?:agent_info|counter_collection|pc_sampling_(?:host_trap|stochastic)|` +
-		`(?:domain|kernel|memory_copy|memory_allocation|scratch_memory|[a-z]+_api)_(?:trace|stats))\.csv(?:\.gz|\.zst)?$`)
-})
+var csvName = lazy.Regexp(`(?i)^(?:(.*?)_)??(?:agent_info|counter_collection|pc_sampling_(?:host_trap|stochastic)|` +
+	`(?:domain|kernel|memory_copy|memory_allocation|scratch_memory|[a-z]+_api)_(?:trace|stats))\.csv(?:\.gz|\.zst)?$`)
 
 // csvPrefix returns what precedes the kind in a file's name, and whether rocprofv3 gives such names.
 func csvPrefix(path string) (prefix string, ok bool) {

@@ -2,9 +2,8 @@ package rocprof
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
 )
 
@@ -28,9 +27,7 @@ func findIdentityColumns(t *csvscan.Table) identityColumns {
 	}
 }
 
-var totalLabel = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|average|mean):?$`)
-})
+var totalLabel = lazy.Regexp(`(?i)^((grand |sub-?)?totals?|sum|average|mean):?$`)
 
 func (c identityColumns) kindOfRow(row *csvscan.Row) csvRowKind {
 	if bytes.IndexByte(row.Text(c.kind), '_') >= 0 { // as in KERNEL_DISPATCH, and nearly every record

@@ -1,18 +1,15 @@
 package rocprof
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
 
-var processMembers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:pid|init_time|hostname)"\s*:\s*[^,}\s]+`)
-})
+var processMembers = lazy.Regexp(`"(?:pid|init_time|hostname)"\s*:\s*[^,}\s]+`)
 
 // identifyJSON goes by the metadata, if that is near the start.
 func identifyJSON(f *input.File) format.Identity {

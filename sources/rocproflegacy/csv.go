@@ -2,11 +2,11 @@ package rocproflegacy
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
@@ -94,10 +94,10 @@ type counterColumn struct {
 	key    event.StringID
 }
 
-var headerWord = regexp.MustCompile(`[\w\[\]]+`)
+var headerWord = lazy.Regexp(`[\w\[\]]+`)
 
 func (r *csvReader) findCounters(t *csvscan.Table, header string) (counters []counterColumn) {
-	for _, name := range headerWord.FindAllString(header, -1) {
+	for _, name := range headerWord().FindAllString(header, -1) {
 		column := t.Column(strings.ToLower(name))
 		if _, isRepeat := r.Input.KernelCounters[name]; column != absent && !isRepeat && isCounter(name) {
 			counters = append(counters, counterColumn{column: column, key: r.declareCounter(name)})

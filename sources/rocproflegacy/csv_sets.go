@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
@@ -114,8 +114,8 @@ func checkTimeColumns(t *csvscan.Table, isVersion1 bool) error {
 
 var (
 	// version2Name captures the pid or the name that the files of one process end in.
-	version2Name = regexp.MustCompile(`^(?:results|(?:hip_api|hsa_api|hcc_ops|async_copy|roctx)_trace)_(.+)\.csv(?:\.gz|\.zst)?$`)
-	workloadName = regexp.MustCompile(`^(?:pmc_perf|timestamps)\.csv(?:\.gz|\.zst)?$`)
+	version2Name = lazy.Regexp(`^(?:results|(?:hip_api|hsa_api|hcc_ops|async_copy|roctx)_trace)_(.+)\.csv(?:\.gz|\.zst)?$`)
+	workloadName = lazy.Regexp(`^(?:pmc_perf|timestamps)\.csv(?:\.gz|\.zst)?$`)
 )
 
 // A csvSet is the files that are read as one profile.
@@ -135,12 +135,12 @@ func csvProfiles(entries []*format.Entry) (profiles []*format.Profile) {
 	for _, e := range entries {
 		files = append(files, peek(e))
 	}
-	isWorkload := slices.ContainsFunc(files, func(f csvFile) bool { return workloadName.MatchString(filepath.Base(f.Name)) })
+	isWorkload := slices.ContainsFunc(files, func(f csvFile) bool { return workloadName().MatchString(filepath.Base(f.Name)) })
 	var sets []*csvSet
 	var runs []csvFile
 	bySuffix := map[string]*csvSet{}
 	for _, f := range files {
-		match := version2Name.FindStringSubmatch(filepath.Base(f.Name))
+		match := version2Name().FindStringSubmatch(filepath.Base(f.Name))
 		switch {
 		case match != nil && bySuffix[match[1]] != nil && !f.isVersion1:
 			set := bySuffix[match[1]]

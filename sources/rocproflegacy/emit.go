@@ -1,10 +1,10 @@
 package rocproflegacy
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/internal/memo"
 	"github.com/traceconvert/trace-convert/sources/internal/amd"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
@@ -120,18 +120,18 @@ type operationType struct {
 }
 
 var (
-	barrierName = regexp.MustCompile(`^(hcCommandMarker|(Internal)?Marker|<barrier packet>|BARRIER|Stream(Wait|Write))$`)
-	copyName    = regexp.MustCompile(`^(async-copy\d*|COPY|(Copy|hcMemcpy)(Host|Device)To(Host|Device)(2D)?)$`)
+	barrierName = lazy.Regexp(`^(hcCommandMarker|(Internal)?Marker|<barrier packet>|BARRIER|Stream(Wait|Write))$`)
+	copyName    = lazy.Regexp(`^(async-copy\d*|COPY|(Copy|hcMemcpy)(Host|Device)To(Host|Device)(2D)?)$`)
 )
 
 func (m *emitter) findOperationType(id event.StringID) operationType {
 	switch name := m.Strings[id]; {
-	case copyName.MatchString(name):
+	case copyName().MatchString(name):
 		direction, _ := amd.DirectionOf(strings.TrimSuffix(name, "2D"))
 		return operationType{kind: event.Memcpy, direction: m.Intern(direction.Label)}
 	case name == "FillBuffer":
 		return operationType{kind: event.Memset}
-	case barrierName.MatchString(name):
+	case barrierName().MatchString(name):
 		return operationType{kind: event.Other}
 	}
 	return operationType{kind: event.Kernel}
@@ -155,15 +155,15 @@ const repeatedKernels = "second records of kernels, which both the profiler and 
 
 var (
 	// kernelColumn matches a kernel's own columns, and the numbered repeats in a joined file.
-	kernelColumn = regexp.MustCompile(`(?i)^(index|(dispatch|kernel|gpu|queue|correlation|stream)_id|queue_index|kernel_?name|[pt]id|grd|wgr|lds|scr|` +
+	kernelColumn = lazy.Regexp(`(?i)^(index|(dispatch|kernel|gpu|queue|correlation|stream)_id|queue_index|kernel_?name|[pt]id|grd|wgr|lds|scr|` +
 		`(grid|workgroup|wave)_size|lds_per_workgroup|scratch_per_workitem|(arch_|accum_)?vgpr|sgpr|fbar|sig|obj|` +
 		`(dispatch|begin|end|complete|duration)ns|(start|end)_timestamp)(_\d+)?$`)
-	counterName = regexp.MustCompile(`^[A-Za-z]\w*(\[\d+\])?$`)
+	counterName = lazy.Regexp(`^[A-Za-z]\w*(\[\d+\])?$`)
 )
 
 // isCounter reports whether a column of kernels is named as a hardware counter is.
 func isCounter(column string) bool {
-	return counterName.MatchString(column) && !kernelColumn.MatchString(column)
+	return counterName().MatchString(column) && !kernelColumn().MatchString(column)
 }
 
 // declareCounter returns the key of a counter's argument.

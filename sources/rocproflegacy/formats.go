@@ -6,8 +6,8 @@ package rocproflegacy
 import (
 	"bytes"
 	"errors"
-	"regexp"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 )
 
@@ -40,10 +40,10 @@ func isFragment(head []byte) bool {
 
 // legacySigns match what these profilers write and rocprofv3 does not: a header with their columns
 // of a kernel, or a first row with one of their domains.
-var legacySigns = regexp.MustCompile(`\A[^\n]*(?i:\b(?:gpu[-_]id|kernelname)\b[^\n]*\b(?:grd|grid_size|beginns)\b)|\A[^\n]*\s+"?[A-Z_]+_DOMAIN"?[,;\t]`)
+var legacySigns = lazy.Regexp(`\A[^\n]*(?i:\b(?:gpu[-_]id|kernelname)\b[^\n]*\b(?:grd|grid_size|beginns)\b)|\A[^\n]*\s+"?[A-Z_]+_DOMAIN"?[,;\t]`)
 
 // isEditedCSV is asked only about files that have none of our headers.
 func isEditedCSV(head []byte) bool {
 	isJSON := bytes.HasPrefix(head, []byte("{")) || bytes.HasPrefix(head, []byte("["))
-	return !isJSON && legacySigns.Match(head)
+	return !isJSON && legacySigns().Match(head)
 }

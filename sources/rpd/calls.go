@@ -2,10 +2,10 @@ package rpd
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 	"github.com/traceconvert/trace-convert/sources/internal/sqlite"
 )
@@ -97,9 +97,9 @@ func (r *reader) copyRequest(row *copyRow) {
 const sdkCallback = "RocprofDataSource::buffer_callback"
 
 var (
-	overheadName = regexp.MustCompile(`Table::writeRows$|^(hcc_activity_callback|BLOCKING|rpdflush|` + sdkCallback + `)$`)
-	runtimeName  = regexp.MustCompile(`^_*(hip|cuda)[A-Z]`)
-	driverName   = regexp.MustCompile(`^cu[A-Z]`)
+	overheadName = lazy.Regexp(`Table::writeRows$|^(hcc_activity_callback|BLOCKING|rpdflush|` + sdkCallback + `)$`)
+	runtimeName  = lazy.Regexp(`^_*(hip|cuda)[A-Z]`)
+	driverName   = lazy.Regexp(`^cu[A-Z]`)
 )
 
 // A callType is what the name of a row of rocpd_api says of it.
@@ -114,11 +114,11 @@ func (r *reader) findCallType(nameID int64) callType {
 	t := callType{event: event.Event{Kind: event.Range, Name: r.Intern(name)}, isMarker: name == "UserMarker"}
 	t.countsItems = r.strings.isFromSDK || name == "hipExtModuleLaunchKernel" || name == "hipHccModuleLaunchKernel"
 	switch {
-	case overheadName.MatchString(name):
+	case overheadName().MatchString(name):
 		t.event.Kind = event.Overhead
-	case runtimeName.MatchString(name):
+	case runtimeName().MatchString(name):
 		t.event.Kind, t.event.Domain = event.API, r.Intern(gpu.Runtime)
-	case driverName.MatchString(name):
+	case driverName().MatchString(name):
 		t.event.Kind, t.event.Domain = event.API, r.Intern(gpu.Driver)
 	}
 	return t

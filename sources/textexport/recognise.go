@@ -55,9 +55,9 @@ func (r *searchReader) Read(p []byte) (int, error) {
 }
 
 // holdsLine returns the recogniser of text whose start matches a pattern.
-func holdsLine(pattern *regexp.Regexp) format.Recogniser {
+func holdsLine(pattern func() *regexp.Regexp) format.Recogniser {
 	return format.ByContent(func(r io.Reader) bool {
 		start, _ := io.ReadAll(io.LimitReader(r, searchedInFolders)) // the entry keeps a fault
-		return bytes.IndexByte(start, 0) < 0 && pattern.Match(start)
+		return bytes.IndexByte(start, 0) < 0 && pattern().Match(start)
 	})
 }

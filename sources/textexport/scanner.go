@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
 )
 
@@ -30,9 +30,9 @@ type tableScanner struct {
 }
 
 var (
-	nvprofBanner = regexp.MustCompile(`^"?(?:==(\d+)==|========) (.*?)[",;\t\r\n]*$`)
-	nsysBanner   = regexp.MustCompile(`^"?(?:Processing|Running) \[(.*?)\](?: with \[(?:.*[/\\])?(\w+))?`)
-	columnUnit   = regexp.MustCompile(`^(.*?)_?\((\w+)(?:/s)?\)$`)
+	nvprofBanner = lazy.Regexp(`^"?(?:==(\d+)==|========) (.*?)[",;\t\r\n]*$`)
+	nsysBanner   = lazy.Regexp(`^"?(?:Processing|Running) \[(.*?)\](?: with \[(?:.*[/\\])?(\w+))?`)
+	columnUnit   = lazy.Regexp(`^(.*?)_?\((\w+)(?:/s)?\)$`)
 )
 
 // scan calls visit for each table, which need not read its rows. An error of visit ends the scan.
@@ -76,7 +76,7 @@ func (s *tableScanner) describe(h *csvscan.Header) table {
 	t := table{banner: s.banner, columns: map[string]column{}}
 	for i, name := range h.Names() {
 		c := column{index: i}
-		if parts := columnUnit.FindStringSubmatch(name); parts != nil {
+		if parts := columnUnit().FindStringSubmatch(name); parts != nil {
 			name, c.unit = parts[1], parts[2]
 		}
 		if name != "" {
@@ -114,10 +114,10 @@ func (s *tableScanner) readText(line []byte) (mayBeHeader bool) {
 		return s.isAnnounced || hasHeaderWords(line)
 	}
 	s.isAnnounced = false
-	if parts := nvprofBanner.FindSubmatch(line); parts != nil {
+	if parts := nvprofBanner().FindSubmatch(line); parts != nil {
 		pid, _ := strconv.ParseInt(string(parts[1]), 10, 64) // 0 if there is none
 		s.readNvprofBanner(pid, string(parts[2]))
-	} else if parts := nsysBanner.FindSubmatch(line); parts != nil {
+	} else if parts := nsysBanner().FindSubmatch(line); parts != nil {
 		s.banner = banner{database: string(parts[1]), title: string(parts[2])}
 		s.isAnnounced = true
 	}

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/human"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/advice"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
@@ -25,10 +25,10 @@ var summaryFormats = format.Table{
 	format.File{Name: "rocprof-stats", Recognise: isRocprofSummary, Read: readRocprofSummary, Fidelity: format.Summary},
 	format.File{Name: "rocprof-v1-stats-other", Recognise: isOtherSummaryOfVersion1, Refusal: errOtherSummaryOfVersion1},
 	format.File{Name: "summary-csv-other", Recognise: format.IfNamed(holdsTable(isSummaryTable)), Refusal: errOtherSummary, IsFallback: true},
-	format.Advice("summary-csv-empty", emptySummary.Match, errEmptySummary),
+	format.Advice("summary-csv-empty", emptySummary().Match, errEmptySummary),
 }
 
-var emptySummary = regexp.MustCompile(`Profiling result:\s+No kernels were profiled\.\s+No API activities were profiled`)
+var emptySummary = lazy.Regexp(`Profiling result:\s+No kernels were profiled\.\s+No API activities were profiled`)
 
 var errEmptySummary = errors.New("this is nvprof's output, and it says that no kernels and no API calls were profiled")
 
@@ -165,12 +165,12 @@ func findSummaryColumns(t *table) (summaryColumns, error) {
 	return c, cmp.Or(errs[:]...)
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum):?$`)
+var totalLabel = lazy.Regexp(`(?i)^((grand |sub-?)?totals?|sum):?$`)
 
 // addRow adds a table's current row, and reports whether it is one that counts.
 func (r *summaryReader) addRow(row *csvscan.Row, c *summaryColumns, subject summarySubject) bool {
 	name := string(row.Word(c.name))
-	if subject == otherSubject || totalLabel.Match(row.Word(0)) && (name == "" || r.isSumOfRows(row, c)) {
+	if subject == otherSubject || totalLabel().Match(row.Word(0)) && (name == "" || r.isSumOfRows(row, c)) {
 		r.input.Skip("rows that sum up something other than kernels, copies or calls", 1)
 		return false
 	}

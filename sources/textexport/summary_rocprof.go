@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/csvscan"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
@@ -28,13 +29,13 @@ var rocprofSummaryDialect = &csvscan.Dialect{
 }
 
 var (
-	rocmCallName = regexp.MustCompile(`^(_*hip[A-Z]|hsa_)\w*$`)
+	rocmCallName = lazy.Regexp(`^(_*hip[A-Z]|hsa_)\w*$`)
 	// These match the other summaries, which have the same header.
-	rocmOtherRow  = regexp.MustCompile(`^((MEMORY|SCRATCH|KERNEL|HIP|HSA|MARKER|RCCL|KFD)_[A-Z_]+|Copy(Host|Device)To\w+|async-copy)$`)
-	rocmOtherFile = regexp.MustCompile(`(domain|copy|marker(_api)?|roctx|rccl_api|rocdecode_api|rocjpeg_api|memory|allocation)_stats\.csv`)
-	rocmCallFile  = regexp.MustCompile(`(hip|hsa)(_api)?_stats\.csv`)
+	rocmOtherRow  = lazy.Regexp(`^((MEMORY|SCRATCH|KERNEL|HIP|HSA|MARKER|RCCL|KFD)_[A-Z_]+|Copy(Host|Device)To\w+|async-copy)$`)
+	rocmOtherFile = lazy.Regexp(`(domain|copy|marker(_api)?|roctx|rccl_api|rocdecode_api|rocjpeg_api|memory|allocation)_stats\.csv`)
+	rocmCallFile  = lazy.Regexp(`(hip|hsa)(_api)?_stats\.csv`)
 	// rocmSetFile matches a file of rocprofv3, and captures what the files of its process begin with.
-	rocmSetFile = regexp.MustCompile(`^(.*?)(?:kernel|hip_api|hsa_api)_stats\.csv`)
+	rocmSetFile = lazy.Regexp(`^(.*?)(?:kernel|hip_api|hsa_api)_stats\.csv`)
 )
 
 // rocprofSubject tells a summary's subject from its file's name and its first row.
@@ -42,9 +43,9 @@ func rocprofSubject(path string, name []byte) summarySubject {
 	switch base := filepath.Base(path); {
 	case strings.Contains(base, "kernel_stats.csv"):
 		return kernelSubject
-	case rocmOtherFile.MatchString(base) || rocmOtherRow.Match(name):
+	case rocmOtherFile().MatchString(base) || rocmOtherRow().Match(name):
 		return otherSubject
-	case rocmCallFile.MatchString(base) || rocmCallName.Match(name):
+	case rocmCallFile().MatchString(base) || rocmCallName().Match(name):
 		return callSubject
 	}
 	return kernelSubject
@@ -83,7 +84,7 @@ func peekRocprofSummary(e *format.Entry) (summarySubject, *csvscan.Header) {
 }
 
 func hasRocprofTraceBeside(path string) bool {
-	parts := rocmSetFile.FindStringSubmatch(filepath.Base(path))
+	parts := rocmSetFile().FindStringSubmatch(filepath.Base(path))
 	if parts == nil {
 		return false
 	}

@@ -1,10 +1,10 @@
 package textexport
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/cuda"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 )
@@ -27,7 +27,7 @@ var kindsOfSubject = map[summarySubject][]event.Kind{
 	callSubject:     {event.API},
 }
 
-var cudaCallName = regexp.MustCompile(`^_*cu(da)?[A-Z]\w*$`)
+var cudaCallName = lazy.Regexp(`^_*cu(da)?[A-Z]\w*$`)
 
 // nsysSubject tells a report from its columns and its current row, since a file does not name it.
 func nsysSubject(t *table) summarySubject {
@@ -37,7 +37,7 @@ func nsysSubject(t *table) summarySubject {
 		return memorySubject
 	case t.has("instances", "name") && (t.title == "" || strings.Contains(t.title, "kern")):
 		return kernelSubject
-	case t.has("num_calls", "name") && cudaCallName.Match(t.Word(t.index("name"))):
+	case t.has("num_calls", "name") && cudaCallName().Match(t.Word(t.index("name"))):
 		return callSubject
 	}
 	return otherSubject
@@ -47,7 +47,7 @@ func nsysSubject(t *table) summarySubject {
 // and the calls had a table of their own.
 func nvprofSubject(t *table) summarySubject {
 	switch word := string(t.Word(t.index("type"))); {
-	case word == "API calls", !t.has("type") && t.title == "" && cudaCallName.Match(t.Word(t.index("name"))):
+	case word == "API calls", !t.has("type") && t.title == "" && cudaCallName().Match(t.Word(t.index("name"))):
 		return callSubject
 	case word == "GPU activities", !t.has("type"):
 		return activitySubject
@@ -55,14 +55,14 @@ func nvprofSubject(t *table) summarySubject {
 	return otherSubject
 }
 
-var summedCopy = regexp.MustCompile(`^\[CUDA (Unified Memory memcpy|memcpy Unified|memcpy) ([\w-]+)\]$`)
+var summedCopy = lazy.Regexp(`^\[CUDA (Unified Memory memcpy|memcpy Unified|memcpy) ([\w-]+)\]$`)
 
 // describeSummaryRow returns a row's kind, and the name that its events have in a trace.
 func describeSummaryRow(name string, subject summarySubject) event.SummaryRow {
 	if subject == callSubject {
 		return event.SummaryRow{Kind: event.API, Name: cuda.PlainCallName(name), Domain: libraryOfSummedCall(name)}
 	}
-	parts := summedCopy.FindStringSubmatch(name)
+	parts := summedCopy().FindStringSubmatch(name)
 	switch {
 	case name == "[CUDA memset]":
 		return event.SummaryRow{Kind: event.Memset, Name: "Memset"}

@@ -107,7 +107,7 @@ func (k tableKind) isNsysTrace() bool { return k.isTrace() && !k.isOfNvprof() }
 // is just one. The table must state a unit of time as nsys does, and not be announced as another report.
 func (t *table) findLackedColumn() string {
 	isTime := func(c column) bool { return nanosecondsIn[c.unit] > 0 }
-	if t.title != "" && !reportFile.MatchString(t.title) || !slices.ContainsFunc(slices.Collect(maps.Values(t.columns)), isTime) {
+	if t.title != "" && !reportFile().MatchString(t.title) || !slices.ContainsFunc(slices.Collect(maps.Values(t.columns)), isTime) {
 		return ""
 	}
 	for _, known := range tableKinds {

@@ -3,11 +3,11 @@ package textexport
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -33,8 +33,8 @@ var (
 	errNsysText = errors.New("the output of nsys stats with no trace in CSV; convert the .nsys-rep or .sqlite file, or export with " +
 		"nsys stats -r cuda_gpu_trace,cuda_api_trace,nvtx_pushpop_trace --format csv -o BASE REPORT.nsys-rep")
 
-	nvprofResult = regexp.MustCompile(`(?m)^(==\d+==|========) (Profiling result:|NVPROF is profiling)`)
-	nsysResult   = regexp.MustCompile(`(?m)^(Processing \[.*\] with \[| \*\* .* \(\w+\):|\[\d+/\d+\] Executing '\w+' stats report)`)
+	nvprofResult = lazy.Regexp(`(?m)^(==\d+==|========) (Profiling result:|NVPROF is profiling)`)
+	nsysResult   = lazy.Regexp(`(?m)^(Processing \[.*\] with \[| \*\* .* \(\w+\):|\[\d+/\d+\] Executing '\w+' stats report)`)
 )
 
 // exportOf returns the profile of an export. read returns the step to which times are rounded.
@@ -58,7 +58,7 @@ func groupNvprof(entries []*format.Entry) (profiles []*format.Profile) {
 }
 
 // reportFile matches the names that nsys stats -o BASE gives its traces, now and before 2023.
-var reportFile = regexp.MustCompile(`(?i)^(.*?)_?(cuda_?gpu_?trace|gputrace|cuda_?api_?trace|nvtx_pushpop_trace|nvtxpptrace|cuda_kern_exec_trace|kernexectrace)`)
+var reportFile = lazy.Regexp(`(?i)^(.*?)_?(cuda_?gpu_?trace|gputrace|cuda_?api_?trace|nvtx_pushpop_trace|nvtxpptrace|cuda_kern_exec_trace|kernexectrace)`)
 
 // groupNsys gathers the files that have one base name, which is all that shows them to be of one run.
 func groupNsys(entries []*format.Entry) (profiles []*format.Profile) {
@@ -70,7 +70,7 @@ func groupNsys(entries []*format.Entry) (profiles []*format.Profile) {
 	var runs []*run
 	for _, e := range entries {
 		base, report := filepath.Base(e.Name), ""
-		if parts := reportFile.FindStringSubmatch(base); parts != nil {
+		if parts := reportFile().FindStringSubmatch(base); parts != nil {
 			base, report = parts[1], reportOf(parts[2])
 		}
 		at := slices.IndexFunc(runs, func(r *run) bool { return r.base == base && report != "" && !slices.Contains(r.reports, report) })

@@ -2,9 +2,9 @@ package xplane
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 )
 
@@ -13,7 +13,7 @@ var Formats = format.Table{
 	format.File{Name: "xplane", Recognise: format.ByHead(isSpace), Read: readSpace, Fidelity: format.Complete, HasExport: hasExport},
 }
 
-var planeName = regexp.MustCompile(`^(/(host|device):[ -~]+|Task Environment|TFStreamz|#Chip[ -~]+)$`)
+var planeName = lazy.Regexp(`^(/(host|device):[ -~]+|Task Environment|TFStreamz|#Chip[ -~]+)$`)
 
 // isSpace reports whether a file begins with a plane. A Perfetto trace begins with the same
 // byte, but its packets have nothing like a plane's name.
@@ -27,7 +27,7 @@ func isSpace(head []byte) bool {
 	if plane.next() && plane.number == fieldID && !plane.isBytes && !plane.next() {
 		return false
 	}
-	return plane.number == fieldName && planeName.Match(plane.bytes)
+	return plane.number == fieldName && planeName().Match(plane.bytes)
 }
 
 // hasExport reports whether a file is one of those that the profiler makes from a profile,

@@ -2,16 +2,16 @@ package table
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
-var words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN]+`) })
+var words = lazy.Regexp(`[\pL\pN]+`)
 
 // shortenDistinctly fits names into a width with fit. Those that would then look alike get the
 // words in which they differ and, if that is not enough, a number.

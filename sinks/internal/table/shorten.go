@@ -1,19 +1,19 @@
 package table
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 const ellipsis = "…"
 
 var (
-	namespaces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\w+::)+`) })
-	nonDigits  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\D+`) })
+	namespaces = lazy.Regexp(`(?:\w+::)+`)
+	nonDigits  = lazy.Regexp(`\D+`)
 )
 
 // Shorten fits each of the column's names into a width. Names that differ still differ

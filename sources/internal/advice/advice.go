@@ -5,10 +5,10 @@ package advice
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/internal/human"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/format"
 )
 
@@ -65,7 +65,10 @@ func startsWith(magic string) func([]byte) bool {
 	return func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
 }
 
-func matches(pattern string) func([]byte) bool { return regexp.MustCompile(pattern).Match }
+func matches(pattern string) func([]byte) bool {
+	compiled := lazy.Regexp(pattern)
+	return func(head []byte) bool { return compiled().Match(head) }
+}
 
 // jsonMatches is matches for the start of a JSON text, from which all white space is removed.
 func jsonMatches(pattern string) func([]byte) bool {

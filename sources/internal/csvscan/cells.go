@@ -2,11 +2,10 @@ package csvscan
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/jsonscan"
 )
 
@@ -55,9 +54,7 @@ func (r *Row) formattedInt(word []byte) int64 {
 	return v
 }
 
-var groupedNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\d{1,3}(?:[,. '’\x{a0}\x{202f}]\d{3})+$`)
-})
+var groupedNumber = lazy.Regexp(`^\d{1,3}(?:[,. '’\x{a0}\x{202f}]\d{3})+$`)
 
 // spreadsheetInt reads an integer with separators between the thousands, or with
 // zeros after the point.

@@ -6,10 +6,10 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // powersOfTen are those that fit an int64.
@@ -38,9 +38,7 @@ func (r *Row) Scaled(column int, unit int64) int64 {
 	return r.formattedScaled(word, unit)
 }
 
-var decimalNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\+?(\d{0,40})(?:\.(\d{0,40}))?(?:[eE]([-+]?\d{1,3}))?$`)
-})
+var decimalNumber = lazy.Regexp(`^\+?(\d{0,40})(?:\.(\d{0,40}))?(?:[eE]([-+]?\d{1,3}))?$`)
 
 // formattedScaled is Scaled for a number that is long, or that a spreadsheet has written.
 func (r *Row) formattedScaled(word []byte, unit int64) int64 {

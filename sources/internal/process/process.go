@@ -3,19 +3,20 @@
 package process
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 var (
 	// An interpreter says little without its script. pt_main_thread is what PyTorch renames python to.
-	interpreter = regexp.MustCompile(`(?i)^(i?python|pypy|pt_main_thread|torchrun|julia|rscript|perl|ruby|node|lua|bash|sh)[0-9.]*(\.exe)?$`)
-	script      = regexp.MustCompile(`^[\pL\pN_.+-]+\.(py|jl|R|pl|rb|js|lua|sh)$`)
+	interpreter = lazy.Regexp(`(?i)^(i?python|pypy|pt_main_thread|torchrun|julia|rscript|perl|ruby|node|lua|bash|sh)[0-9.]*(\.exe)?$`)
+	script      = lazy.Regexp(`^[\pL\pN_.+-]+\.(py|jl|R|pl|rb|js|lua|sh)$`)
 	// A valueless flag is one of Python's that cannot take the next word as its value.
-	valuelessFlag = regexp.MustCompile(`^-[bBdEiIOqsSuv]+$`)
-	variable      = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	valuelessFlag = lazy.Regexp(`^-[bBdEiIOqsSuv]+$`)
+	variable      = lazy.Regexp(`^[A-Za-z_]\w*=`)
 )
 
 // Name returns the name of the process that ran a command: its program without
@@ -26,18 +27,18 @@ func Name(words []string) string {
 	}
 	// A process that sets its title puts the whole line in the first word.
 	words = slices.Concat(split(words[0]), words[1:])
-	if len(words) == 0 || variable.MatchString(words[0]) {
+	if len(words) == 0 || variable().MatchString(words[0]) {
 		return "" // where the variable's value ends is not known
 	}
 	program := base(words[0])
-	if !interpreter.MatchString(program) {
+	if !interpreter().MatchString(program) {
 		return program
 	}
 	for _, word := range words[1:] {
-		if valuelessFlag.MatchString(word) {
+		if valuelessFlag().MatchString(word) {
 			continue
 		}
-		if !strings.HasPrefix(word, "-") && !strings.Contains(word, "://") && !strings.Contains(word, "=") && script.MatchString(base(word)) {
+		if !strings.HasPrefix(word, "-") && !strings.Contains(word, "://") && !strings.Contains(word, "=") && script().MatchString(base(word)) {
 			return program + " " + base(word)
 		}
 		break
@@ -47,24 +48,24 @@ func Name(words []string) string {
 
 var (
 	// A tag is what a tool that merges traces puts before each name, as in "[TP00] python".
-	tag = regexp.MustCompile(`^(\[[\w :-]{1,24}\] +)+`)
+	tag = lazy.Regexp(`^(\[[\w :-]{1,24}\] +)+`)
 	// A title word is capitalised, a number, a dash, or what people call a process in lower case.
-	titleWord = regexp.MustCompile(`^[(\[#]?(\p{Lu}[\pL-]{0,15}\d{0,4}|\d{1,10}|[-|]|` +
+	titleWord = lazy.Regexp(`^[(\[#]?(\p{Lu}[\pL-]{0,15}\d{0,4}|\d{1,10}|[-|]|` +
 		`(rank|pid|process|worker|thread|host|node|device|gpu|cpu|stream|queue|main|of|on)\d{0,4})[)\]]?[:,]?$`)
 	// A remark follows a name, as in "train (synthetic)". A shell would not pass it as an argument.
-	withRemark = regexp.MustCompile(`^[\w.-]+ \([\pL\d ]{1,24}\)$`)
-	rootedPath = regexp.MustCompile(`^([/\\~.]|[A-Za-z]:[/\\])`)
+	withRemark = lazy.Regexp(`^[\w.-]+ \([\pL\d ]{1,24}\)$`)
+	rootedPath = lazy.Regexp(`^([/\\~.]|[A-Za-z]:[/\\])`)
 )
 
 // NameOfLine is Name for text that may be a command line or a name that someone
 // gave, such as "MPI Rank 3". Text counts as a given name, and stays whole, only
 // if it is one word and no path, perhaps with a remark in brackets, or if each of its words could be in a title.
 func NameOfLine(line string) string {
-	prefix := tag.FindString(line)
+	prefix := tag().FindString(line)
 	words := split(line[len(prefix):])
-	isOneWord := len(words) == 1 && !rootedPath.MatchString(words[0]) && !variable.MatchString(words[0])
-	isTitle := !slices.ContainsFunc(words, func(word string) bool { return !titleWord.MatchString(word) })
-	if isOneWord || isTitle || withRemark.MatchString(line) {
+	isOneWord := len(words) == 1 && !rootedPath().MatchString(words[0]) && !variable().MatchString(words[0])
+	isTitle := !slices.ContainsFunc(words, func(word string) bool { return !titleWord().MatchString(word) })
+	if isOneWord || isTitle || withRemark().MatchString(line) {
 		return line
 	}
 	return prefix + Name(words)

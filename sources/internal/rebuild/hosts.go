@@ -49,7 +49,7 @@ func (o *Owner) hasPIDOf(other *Owner) bool { return o.PID == other.PID && o.Tex
 func (o *Owner) isHost() bool { return o.hasCalls || o.HasCPULabel }
 
 func (o *Owner) isGPU() bool {
-	return !o.isHost() && (o.hasWork || o.Group != "" || o.GPULabel != "" || patterns().gpu.MatchString(o.Name))
+	return !o.isHost() && (o.hasWork || o.Group != "" || o.GPULabel != "" || gpuPattern().MatchString(o.Name))
 }
 
 // device returns what the file says of a device. On ROCm, PyTorch lists the visible devices

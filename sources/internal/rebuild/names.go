@@ -1,20 +1,19 @@
 package rebuild
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/process"
 )
 
 var (
-	flag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\x00]--?\pL`) })
+	flag = lazy.Regexp(`[\s\x00]--?\pL`)
 	// argument finds a word that only a command line has: a flag, a setting or a URL.
-	argument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\x00](--?\pL|\w+=\S|\w+://)`) })
+	argument = lazy.Regexp(`[\s\x00](--?\pL|\w+=\S|\w+://)`)
 	// inputLabel is what we put behind a process's name to tell inputs apart.
-	inputLabel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \[[^\[\]]*\]$`) })
+	inputLabel = lazy.Regexp(` \[[^\[\]]*\]$`)
 )
 
 // processName returns the name of a process without its program's arguments. Names in our

@@ -43,7 +43,7 @@ func newPlacer(rec *event.Recorder, rows []*Row) *placer {
 func (p *placer) process(o *Owner) event.ProcessID {
 	rec := p.recorder
 	rank, name := o.Rank, o.Name
-	if match := patterns().rank.FindStringSubmatch(name); match != nil {
+	if match := rankPattern().FindStringSubmatch(name); match != nil {
 		rank, name = int(number(match[1])), match[2]
 	}
 	id := rec.AddProcess(max(o.PID, 0), processName(name, isOurs(rec)))
@@ -85,7 +85,7 @@ func gpuTitle(o *Owner, at site) string {
 func (p *placer) group(row *Row, at site) event.GroupID {
 	rec, o := p.recorder, row.Owner
 	host := p.hosts.of(o)
-	if match := patterns().gpu.FindStringSubmatch(gpuTitle(o, at)); match != nil {
+	if match := gpuPattern().FindStringSubmatch(gpuTitle(o, at)); match != nil {
 		return p.gpu(host, number(match[1]), match[2])
 	}
 	switch {
@@ -94,7 +94,7 @@ func (p *placer) group(row *Row, at site) event.GroupID {
 	case at.agent != unknown:
 		id := rec.Group(p.processes.Get(host), "Agent "+strconv.FormatInt(at.agent, 10))
 		// The Systems Profiler's kernel rows tell which GPU an agent is.
-		if match := patterns().kernelRow.FindStringSubmatch(row.Name); match != nil {
+		if match := kernelRowPattern().FindStringSubmatch(row.Name); match != nil {
 			rec.Groups[id].Label, rec.Groups[id].Device = "GPU "+match[1], int(number(match[1]))
 		}
 		return id
@@ -128,7 +128,7 @@ func (p *placer) track(at site) event.TrackID {
 		return p.processTrack(row, at.kind)
 	}
 	name := strings.TrimPrefix(p.rowName(row, at.kind), rec.Groups[group].Label+" ")
-	stream, queue := patterns().stream.FindStringSubmatch(name), patterns().queue.FindStringSubmatch(name)
+	stream, queue := streamPattern().FindStringSubmatch(name), queuePattern().FindStringSubmatch(name)
 	switch {
 	case at.kind == event.Counter:
 		return rec.GroupTrack(group, event.CounterTrack, name)
@@ -159,12 +159,12 @@ func (p *placer) processTrack(row *Row, kind event.Kind) event.TrackID {
 		return rec.ProcessTrack(process, event.CounterTrack, cmp.Or(p.rowName(row, kind), "Counter"))
 	}
 	tid, name := row.TID, p.rowName(row, kind)
-	if row.Owner.GPULabel != "" && patterns().stream.MatchString(name) {
+	if row.Owner.GPULabel != "" && streamPattern().MatchString(name) {
 		name = "" // that of a stream, which has this thread's pid and tid
 	}
-	if match := patterns().thread.FindStringSubmatch(name); match != nil {
+	if match := threadPattern().FindStringSubmatch(name); match != nil {
 		tid, name = number(match[1]), ""
-	} else if match := patterns().namedThread.FindStringSubmatch(name); match != nil {
+	} else if match := namedThreadPattern().FindStringSubmatch(name); match != nil {
 		tid, name = number(match[2]), match[1]
 	} else if helper, helperName, ok := dialect.ParseHelperRow(name); ok && !row.IsThread && isOurs(rec) {
 		tid, name = helper, helperName

@@ -1,12 +1,11 @@
 package rebuild
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/internal/gpu"
 )
 
@@ -50,16 +49,15 @@ type Owner struct {
 }
 
 // The names that AMD's tools and our own sinks give to rows.
-var patterns = sync.OnceValue(func() (p struct{ gpu, rank, thread, namedThread, stream, queue, kernelRow *regexp.Regexp }) {
-	p.gpu = regexp.MustCompile(`(?s)^GPU ?(\d+)(?: \((.*)\))?$`)
-	p.rank = regexp.MustCompile(`(?s)^Rank (\d+): (.*)$`)
-	p.thread = regexp.MustCompile(`^(?:Thread |THREAD \d+ \()(\d+)\)?$`)
-	p.namedThread = regexp.MustCompile(`(?s)^(.*) \(thread (\d+)\)$`)
-	p.stream = regexp.MustCompile(`(?is)^stream \[?(?:" )?(\d+)(?: ")?\]? ?(?:\((.*)\))?$`)
-	p.queue = regexp.MustCompile(`(?i)\bqueue \[?(\d+)`)
-	p.kernelRow = regexp.MustCompile(`^GPU Kernel Dispatch \[(\d+)\]`)
-	return p
-})
+var (
+	gpuPattern         = lazy.Regexp(`(?s)^GPU ?(\d+)(?: \((.*)\))?$`)
+	rankPattern        = lazy.Regexp(`(?s)^Rank (\d+): (.*)$`)
+	threadPattern      = lazy.Regexp(`^(?:Thread |THREAD \d+ \()(\d+)\)?$`)
+	namedThreadPattern = lazy.Regexp(`(?s)^(.*) \(thread (\d+)\)$`)
+	streamPattern      = lazy.Regexp(`(?is)^stream \[?(?:" )?(\d+)(?: ")?\]? ?(?:\((.*)\))?$`)
+	queuePattern       = lazy.Regexp(`(?i)\bqueue \[?(\d+)`)
+	kernelRowPattern   = lazy.Regexp(`^GPU Kernel Dispatch \[(\d+)\]`)
+)
 
 func number(digits string) int64 {
 	n, _ := strconv.ParseInt(digits, 10, 64)
@@ -81,7 +79,7 @@ func (r *Row) uncategorised(t *event.Trace) event.Event {
 		return event.Event{Kind: event.Range}
 	case name == "COPY":
 		return event.Event{Kind: event.Memcpy}
-	case !strings.Contains(name, " ") && patterns().gpu.MatchString(name):
+	case !strings.Contains(name, " ") && gpuPattern().MatchString(name):
 		return event.Event{Kind: event.Kernel}
 	}
 	return event.Event{Kind: event.Other}

@@ -3,11 +3,11 @@ package sqlite
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // An Undrawn is a table that a source knows and does not draw.
@@ -74,11 +74,11 @@ func (db *DB) AccountForRest(in *event.Input, known func(table string) bool) err
 }
 
 // timeColumn matches what profilers call a point in time, in lower case.
-var timeColumn = regexp.MustCompile(`^(start|started|begin|end|ended)(_?(at|time|ns|ts))?$|^(ts|time|time_?ns)$|timestamp(_?ns)?$`)
+var timeColumn = lazy.Regexp(`^(start|started|begin|end|ended)(_?(at|time|ns|ts))?$|^(ts|time|time_?ns)$|timestamp(_?ns)?$`)
 
 func (db *DB) isTimed(table string) (bool, error) {
 	columns, err := db.columnNames(table)
-	return slices.ContainsFunc(columns, timeColumn.MatchString), err
+	return slices.ContainsFunc(columns, timeColumn().MatchString), err
 }
 
 // CheckText counts a flaw if a name has a run of NUL bytes. In a long value, zeros can

@@ -3,9 +3,10 @@ package sqlite
 import (
 	"encoding/binary"
 	"math"
-	"regexp"
 	"slices"
 	"unsafe"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // A recordFormat says which values of a table's records go where in a row.
@@ -18,7 +19,7 @@ type recordFormat struct {
 }
 
 // realType matches the declared types of columns whose integers SQLite turns into reals.
-var realType = regexp.MustCompile(`(?i)real|floa|doub`)
+var realType = lazy.Regexp(`(?i)real|floa|doub`)
 
 // newRecordFormat reports false for a table whose records do not hold its values as they read.
 func newRecordFormat[Row any](db *DB, table string, listed []string) (f recordFormat, ok bool) {
@@ -30,7 +31,7 @@ func newRecordFormat[Row any](db *DB, table string, listed []string) (f recordFo
 	hasHidden := false
 	list := "type, hidden, pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(" + literal(table) + ") WHERE origin = 'pk')"
 	err := selectAll(db, list, "pragma_table_xinfo("+literal(table)+")", func(d *declaration) {
-		isReal = append(isReal, realType.Match(d.Type))
+		isReal = append(isReal, realType().Match(d.Type))
 		isRowID = append(isRowID, d.IsRowID != 0)
 		hasHidden = hasHidden || d.Hidden != 0
 	})

@@ -58,9 +58,9 @@ func TestZeroedSectors(t *testing.T) {
 
 func TestWhichColumnsAreTimes(t *testing.T) {
 	for _, name := range []string{"start", "end", "startedat", "start_ns", "starttime", "ts", "timestamp", "rawtimestamp"} {
-		require.True(t, timeColumn.MatchString(name), name)
+		require.True(t, timeColumn().MatchString(name), name)
 	}
 	for _, name := range []string{"rangestart", "vendorid", "timesourceid", "timestamptype", "counts"} {
-		require.False(t, timeColumn.MatchString(name), name)
+		require.False(t, timeColumn().MatchString(name), name)
 	}
 }

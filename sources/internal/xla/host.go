@@ -2,11 +2,11 @@ package xla
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // The domains of host events. The first two are PyTorch's categories for the same things.
@@ -68,11 +68,11 @@ func (h *hostName) isRepeat(e *event.Event) bool {
 	return false
 }
 
-var tensorFlowOp = regexp.MustCompile(`^[\w./>-]+:([A-Z_]\w*)$`)
+var tensorFlowOp = lazy.Regexp(`^[\w./>-]+:([A-Z_]\w*)$`)
 
 // tensorFlowType returns the type in a name such as "dense/MatMul_1:MatMul", or nothing.
 func tensorFlowType(name string) string {
-	if match := tensorFlowOp.FindStringSubmatch(name); match != nil {
+	if match := tensorFlowOp().FindStringSubmatch(name); match != nil {
 		return match[1]
 	}
 	return ""

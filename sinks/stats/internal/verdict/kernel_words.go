@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -24,10 +23,14 @@ const (
 	namedOpcodes, namedLines = 2, 3
 )
 
-// Lines returns the answer: the kernel, its loop, its use of the hardware, each main cause with
+// Lines returns the answer as text.
+func (k *Kernel) Lines() []string { return linesOf(k.Sentences()) }
+
+// Sentences returns the answer: the kernel, its loop, its use of the hardware, each main cause with
 // its places, and the limits of these.
-func (k *Kernel) Lines() []string {
-	lines := []string{k.headline(), k.unfinishedLine(), k.dispatchLine(), k.loopLine(), k.hardwareLine()}
+func (k *Kernel) Sentences() []Sentence {
+	sentences := slices.Concat(
+		plainSentences(k.headline(), k.unfinishedLine(), k.dispatchLine()), k.loopSentences(), plainSentences(k.hardwareLine()))
 	for i, c := range k.Causes {
 		whole := ""
 		if i == 0 {
@@ -37,13 +40,13 @@ func (k *Kernel) Lines() []string {
 		if c.Cause == cycles.Other && !k.HasCode {
 			meaning = "waits, barriers and the rest"
 		}
-		lines = append(lines, fmt.Sprintf("%s%s: %s (%s).", capitalized(percent(c.Total, k.Cycles)), whole, meaning, c.Cause))
+		share := fmt.Sprintf("%s%s: %s (%s).", capitalized(percent(c.Total, k.Cycles)), whole, meaning, c.Cause)
+		sentences = append(sentences, Sentence{plain(share)})
 		if k.HasCode {
-			lines = append(lines, c.lines(k.Cycles, c.Cause == cycles.Idle)...)
+			sentences = append(sentences, c.sentences(k.Cycles, c.Cause == cycles.Idle)...)
 		}
 	}
-	lines = append(lines, k.limitLines()...)
-	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	return append(sentences, plainSentences(k.limitLines()...)...)
 }
 
 func (k *Kernel) unfinishedLine() string {
@@ -86,19 +89,25 @@ func (k *Kernel) dispatchLine() string {
 	return fmt.Sprintf("This is %s, %s. --kernel chooses by name.", human.Printable(k.Dispatch), which)
 }
 
-func (k *Kernel) loopLine() string {
+func (k *Kernel) loopSentences() []Sentence {
 	l := k.MainLoop
 	switch {
 	case k.HasNoLoop:
-		return "No loop ran in the traced waves."
+		return plainSentences("No loop ran in the traced waves.")
 	case l == nil:
-		return ""
+		return nil
 	}
-	opening := "Main loop"
+	opening := "Main loop: "
 	if !isNotable(l.Cycles, k.Cycles) {
-		opening = "Largest loop"
+		opening = "Largest loop: "
 	}
-	line := fmt.Sprintf("%s: lines %d-%d, %s of %s.", opening, l.FirstLine, l.LastLine, percent(l.Cycles, k.Cycles), k.whole())
+	span := Phrase{Text: fmt.Sprintf("lines %d-%d", l.FirstLine, l.LastLine), Line: l.FirstLine, IsLine: true}
+	return []Sentence{{plain(opening), span, plain(k.loopFigures(l))}}
+}
+
+// loopFigures returns what follows a loop's lines.
+func (k *Kernel) loopFigures(l *Loop) string {
+	line := fmt.Sprintf(", %s of %s.", percent(l.Cycles, k.Cycles), k.whole())
 	if l.Iterations == 0 {
 		return line
 	}
@@ -166,22 +175,26 @@ func (k *Kernel) limitLines() []string {
 	return lines
 }
 
-// Lines returns the answer: the share of stalled samples, and each main reason with its places.
-func (s *Samples) Lines() []string {
+// Lines returns the answer as text.
+func (s *Samples) Lines() []string { return linesOf(s.Sentences()) }
+
+// Sentences returns the answer: the share of stalled samples, and each main reason with its places.
+func (s *Samples) Sentences() []Sentence {
 	count := human.Plural(s.Total, "PC sample")
 	if s.Stalled == 0 {
-		return []string{count + ". None tells of a stall, so they show where waves were and not why."}
+		return plainSentences(count + ". None tells of a stall, so they show where waves were and not why.")
 	}
-	lines := []string{fmt.Sprintf("%s, %s of them of a stalled wave.", count, percent(s.Stalled, s.Total))}
+	sentences := plainSentences(fmt.Sprintf("%s, %s of them of a stalled wave.", count, percent(s.Stalled, s.Total)))
 	for i, r := range s.Reasons {
 		whole := ""
 		if i == 0 {
 			whole = " of the samples"
 		}
-		lines = append(lines, fmt.Sprintf("%s%s: %s (%s).", capitalized(percent(r.Total, s.Total)), whole, reasonMeaning(r.Name), r.Name))
-		lines = append(lines, r.lines(s.Total, false)...)
+		share := fmt.Sprintf("%s%s: %s (%s).", capitalized(percent(r.Total, s.Total)), whole, reasonMeaning(r.Name), r.Name)
+		sentences = append(sentences, Sentence{plain(share)})
+		sentences = append(sentences, r.sentences(s.Total, false)...)
 	}
-	return lines
+	return sentences
 }
 
 // reasonMeaning explains one of dialect.StallReasons.
@@ -207,53 +220,56 @@ func reasonMeaning(name string) string {
 	return "stalled for no stated reason"
 }
 
-// lines lists the places as shares of a whole. areGaps says that the time comes before its instruction.
-func (p *Places) lines(whole int64, areGaps bool) []string {
+// sentences lists the places as shares of a whole. areGaps says that the time comes before its instruction.
+func (p *Places) sentences(whole int64, areGaps bool) []Sentence {
 	preposition := "at"
 	if areGaps {
 		preposition = "before"
 	}
-	var lines []string
+	var sentences []Sentence
 	for _, in := range p.Instructions {
-		lines = append(lines, fmt.Sprintf("%s%3s %s line %d, %s%s", indent, percent(in.Part, whole), preposition, in.Line, clipped(in.Text, instructionWidth), waitClause(in.WaitsFor)))
+		share := fmt.Sprintf("%s%3s %s ", indent, percent(in.Part, whole), preposition)
+		place := Sentence{plain(share), citing("line %d", in.Line), plain(", " + clipped(in.Text, instructionWidth))}
+		sentences = append(sentences, append(place, waitClause(in.WaitsFor)...))
 	}
-	if len(lines) == 0 && p.Count > 1 {
-		lines = append(lines, fmt.Sprintf("%sSpread over %s, each under 1%%", indent, human.Plural(int64(p.Count), "instruction")))
+	if len(sentences) == 0 && p.Count > 1 {
+		sentences = plainSentences(fmt.Sprintf("%sSpread over %s, each under 1%%", indent, human.Plural(int64(p.Count), "instruction")))
 	}
 	if s := p.Source; s != nil {
 		line := fmt.Sprintf("%s%3s from %s", indent, percent(s.Part, whole), human.Printable(path.Base(s.Place)))
 		if text := clipped(s.Text, sourceWidth); text != "" {
 			line += ": " + text
 		}
-		lines = append(lines, line)
+		sentences = append(sentences, Sentence{plain(line)})
 	}
-	return lines
+	return sentences
 }
 
 // waitClause lists the operations by opcode, such as ", for ds_read_b64 at 12, 14".
-func waitClause(operations []Operation) string {
+func waitClause(operations []Operation) (clause Sentence) {
 	var opcodes []string
-	linesOf := map[string][]string{}
+	linesByOpcode := map[string][]int64{}
 	for _, o := range operations {
 		opcode, _, _ := strings.Cut(clipped(o.Text, instructionWidth), " ")
-		if linesOf[opcode] == nil {
+		if linesByOpcode[opcode] == nil {
 			opcodes = append(opcodes, opcode)
 		}
-		linesOf[opcode] = append(linesOf[opcode], strconv.FormatInt(o.Line, 10))
+		linesByOpcode[opcode] = append(linesByOpcode[opcode], o.Line)
 	}
-	if len(opcodes) == 0 {
-		return ""
-	}
-	var groups []string
 	unnamed := len(operations)
+	opening := ", for "
 	for _, opcode := range opcodes[:min(len(opcodes), namedOpcodes)] {
-		lines := linesOf[opcode][:min(len(linesOf[opcode]), namedLines)]
-		groups = append(groups, opcode+" at "+strings.Join(lines, ", "))
-		unnamed -= len(lines)
+		lines := linesByOpcode[opcode]
+		before := opening + opcode + " at "
+		for _, line := range lines[:min(len(lines), namedLines)] {
+			clause = append(clause, plain(before), citing("%d", line))
+			before = ", "
+			unnamed--
+		}
+		opening = "; "
 	}
-	clause := ", for " + strings.Join(groups, "; ")
 	if unnamed > 0 {
-		clause += fmt.Sprintf(" and %d more", unnamed)
+		clause = append(clause, plain(fmt.Sprintf(" and %d more", unnamed)))
 	}
 	return clause
 }

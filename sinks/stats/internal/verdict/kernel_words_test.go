@@ -74,7 +74,7 @@ func TestALongListOfOperationsIsCounted(t *testing.T) {
 	for i, opcode := range strings.Fields("a a a a b c") {
 		operations = append(operations, Operation{Line: int64(i + 1), Text: opcode + " v0"})
 	}
-	assert.Equal(t, ", for a at 1, 2, 3; b at 5 and 2 more", waitClause(operations))
+	assert.Equal(t, ", for a at 1, 2, 3; b at 5 and 2 more", waitClause(operations).String())
 }
 
 func TestSamplesWithoutReasonsClaimNoIssue(t *testing.T) {

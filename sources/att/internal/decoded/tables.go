@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
 )
 
@@ -67,13 +67,13 @@ func (d *directory) findFiles(entries []fs.DirEntry) {
 		switch unit, isWave := parseWaveName(name); {
 		case isWave && isCut:
 			d.waves = append(d.waves, capture.WaveRef{Unit: unit, File: name})
-		case isWave || recordFileName.MatchString(name):
+		case isWave || recordFileName().MatchString(name):
 			d.rec.Input.Lose("files of records that "+ManifestName+" does not list", 1)
 		}
 	}
 }
 
-var recordFileName = regexp.MustCompile(`^(other_simd_se|shaderdata_)\d+_\d+\.json$`)
+var recordFileName = lazy.Regexp(`^(other_simd_se|shaderdata_)\d+_\d+\.json$`)
 
 func parseCounterName(name string) (engine int, ok bool) {
 	_, err := fmt.Sscanf(name+"$", "se%d_perfcounter.json$", &engine)

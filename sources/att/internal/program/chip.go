@@ -4,9 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
-var gfx9Name = lazyRegexp(`[_"](gfx9[0-9a-f]{2})[_"]`)
+var gfx9Name = lazy.Regexp(`[_"](gfx9[0-9a-f]{2})[_"]`)
 
 // chipNamedBeside returns the gfx9 chip that rocprofv3's other files name, if they name just one.
 func (o Origin) chipNamedBeside() string {

@@ -138,4 +138,4 @@ func (l *Listing) KernelName(entry sqtt.PC) string {
 	return cmp.Or(f.readableName, symbol.Demangle(f.name))
 }
 
-func addressName(pc sqtt.PC) string { return fmt.Sprintf("%d / %#x", pc.CodeObject, pc.Address) }
+func addressName(pc sqtt.PC) string { return dialect.AddressName(pc.CodeObject, pc.Address) }

@@ -8,13 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/att/internal/codeobject"
 	"github.com/traceconvert/trace-convert/sources/att/internal/decoded"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
@@ -30,14 +29,10 @@ type Origin struct {
 }
 
 var (
-	numberedName  = lazyRegexp(`code_object_id_(\d{1,18})\.(?:out|hsaco|co)(?:\.gz|\.zst)?$`)
-	objectName    = lazyRegexp(`\.(?:out|hsaco|co|elf|o|so)(?:\.gz|\.zst)?$`)
-	directoryName = lazyRegexp(`agent_(\d+)_dispatch_(\d+)$`)
+	numberedName  = lazy.Regexp(`code_object_id_(\d{1,18})\.(?:out|hsaco|co)(?:\.gz|\.zst)?$`)
+	objectName    = lazy.Regexp(`\.(?:out|hsaco|co|elf|o|so)(?:\.gz|\.zst)?$`)
+	directoryName = lazy.Regexp(`agent_(\d+)_dispatch_(\d+)$`)
 )
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // search returns the files that may hold a dispatch's code, the likeliest first: those that
 // the user gave, and then those beside the trace.

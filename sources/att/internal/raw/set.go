@@ -3,13 +3,12 @@ package raw
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/traceconvert/trace-convert/internal/fault"
+	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/att/internal/program"
 	"github.com/traceconvert/trace-convert/sources/internal/input"
 )
@@ -42,12 +41,8 @@ type engineFile struct {
 
 // The names that tell a file's shader engine: rocprofv3's with any ending, and others such as run_se1.att.
 var (
-	usualName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(.*)_)?(\d+)_shader_engine_(\d{1,4})_(\d+)(?:\.[\w.]*)?$`)
-	})
-	otherName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^((?:.*[_.-])?(?:se|engine)[_-]?)(\d{1,4})([_.-].*)?$`)
-	})
+	usualName = lazy.Regexp(`^(?:(.*)_)?(\d+)_shader_engine_(\d{1,4})_(\d+)(?:\.[\w.]*)?$`)
+	otherName = lazy.Regexp(`(?i)^((?:.*[_.-])?(?:se|engine)[_-]?)(\d{1,4})([_.-].*)?$`)
 )
 
 // Group sorts the raw files of one folder into dispatches. Nothing in a file says which
