@@ -25,9 +25,9 @@ func diffCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{
 				Name: "vs", KeepSpace: true,
-				Usage: "compare the inputs before this flag with the `INPUTS` after it; each is one run",
+				Usage: "compare the inputs before this flag with the `INPUTS` after it; each file or folder is one run",
 			},
-			text("", "fail-above", "exit 3 if a step, a kernel, a range, GPU time or a wave grows by over `PERCENT`, or nothing can be compared"),
+			text("", "fail-above", "exit 3 if a step, a kernel, a graph, a range, GPU time or a wave grows by over `PERCENT`, or nothing can be compared"),
 		}, reportFlags(diffReports), []cli.Flag{
 			list("", "by", "split each row by these `PARTS`: "+strings.Join(diffParts, ", ")),
 			&cli.StringSliceFlag{

@@ -40,6 +40,9 @@ type run struct {
 // origin returns the file that the run was read from.
 func (r *run) origin() string { return cmp.Or(r.savedIn, r.name) }
 
+// mayBeSeveralFiles reports whether the run may be a merge. Saved statistics do not say.
+func (r *run) mayBeSeveralFiles() bool { return r.otherInputs > 0 || r.savedIn != "" }
+
 var processPartColumn = table.Column{Key: "process", Unit: table.Name}
 
 // partColumns are the columns that say where a split row is from, each with the word that

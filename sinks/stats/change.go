@@ -108,7 +108,7 @@ func (c *change) isBeyondSpread() bool {
 	if c.report.comparison.hasLongWaits && c.before.total != c.after.total && c.bulkMoved() {
 		return true
 	}
-	return c.exceedsSpread() || c.familyMoved()
+	return c.exceedsSpread() || c.familyMoved() || departsFrom(c.before, c.after) || departsFrom(c.after, c.before)
 }
 
 func (c *change) differs() bool {
@@ -134,6 +134,21 @@ func (c *change) exceedsSpread() bool {
 	standardError := math.Sqrt(before.deviation*before.deviation/float64(before.count) + after.deviation*after.deviation/float64(after.count))
 	pooledDeviation := math.Hypot(before.deviation, after.deviation) / math.Sqrt2
 	return moved > 3*standardError && (moved > pooledDeviation || c.distributionMoved())
+}
+
+// departsFrom reports whether several calls of a row lie far from those of a steady run. A slowdown
+// of only some calls widens the row's own spread, which must not then explain it away. One or two
+// such calls may be an accident, such as a preempted process.
+func departsFrom(steady, other figures) bool {
+	const fewestSteady, mostAccidents = 5, 2
+	moved := other.mean() - steady.mean()
+	if steady.count < fewestSteady || math.Abs(moved) <= 3*steady.deviation {
+		return false
+	}
+	// If k calls moved alike and the rest not at all, this is k.
+	n := float64(other.count)
+	movedCalls := n * n * moved * moved / (float64((n-1)*other.deviation*other.deviation) + float64(n*moved*moved))
+	return math.Round(movedCalls) > mostAccidents
 }
 
 // distributionMoved reports whether the minimum, the median and the 95th percentile

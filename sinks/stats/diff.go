@@ -33,7 +33,7 @@ type Diff struct {
 	caveats  caveats
 }
 
-// Compare compares the reports that all runs have. A kernel, a family of ranges, the median step,
+// Compare compares the reports that all runs have. A kernel, a graph, a family of ranges, the median step,
 // one GPU's time, the total GPU time or the median wave of a thread trace's dispatch fails if it
 // grows by more than limit percent. So do a missing GPU or dispatch, and inputs with nothing to
 // compare. Nothing fails if the limit is infinite.
@@ -55,6 +55,7 @@ func Compare(before, after *Baseline, limit float64) *Diff {
 	g.judgeTotals()
 	g.judgeGPUs()
 	g.checkCoverage()
+	g.noteHowRunsWereMade()
 	d.changes = largestChanges(d.changes)
 	d.judged = largestChanges(d.judged)
 	slices.SortStableFunc(d.failures, func(a, b failure) int {

@@ -30,7 +30,7 @@ func (d *Diff) timeSections(opts Options) []page.Section {
 	}
 	if gpuTime := &d.gpuTime; gpuTime.before > 0 || gpuTime.after > 0 {
 		before, after := gpuTime.judged.medians()
-		times = append(times, comparedTime{label: gpuTime.subject(), before: before, after: after})
+		times = append(times, comparedTime{label: d.gpuTimeSubject(), before: before, after: after})
 	}
 	if len(times) == 0 {
 		return nil

@@ -64,6 +64,8 @@ func (d *Diff) gateLines() []string {
 	switch {
 	case len(d.failures) > 0:
 		return []string{fmt.Sprintf("FAILED at %g%%: %s.", d.limit, d.FailureLine())}
+	case d.hasGate() && d.caveats.lacksGPUTime():
+		return []string{fmt.Sprintf("Passed at %g%%, but only in the reports that were saved. To check all GPU work, save without --report.", d.limit)}
 	case d.hasGate():
 		return []string{fmt.Sprintf("Passed at %g%%: none of the checked times is clearly over %[1]g%% longer.", d.limit)}
 	}
@@ -77,7 +79,7 @@ func (d *Diff) headlines() (lines []string) {
 		lines = append(lines, headline(fmt.Sprintf("Median step (%s)", name), steps.lengths(), steps.judgement, steps.isNoise()))
 	}
 	if gpuTime := &d.gpuTime; gpuTime.before > 0 || gpuTime.after > 0 {
-		lines = append(lines, headline(gpuTime.subject(), gpuTime.judged, gpuTime.judgement, false))
+		lines = append(lines, headline(d.gpuTimeSubject(), gpuTime.judged, gpuTime.judgement, false))
 	}
 	lines = append(lines, d.dispatchLines()...)
 	if d.hasSeveralRuns() {
@@ -91,9 +93,12 @@ func (d *Diff) headlines() (lines []string) {
 	return lines
 }
 
-func (c *gpuTimeChange) subject() string {
-	if c.isPerStep {
+func (d *Diff) gpuTimeSubject() string {
+	switch {
+	case d.gpuTime.isPerStep:
 		return "GPU time per step"
+	case d.caveats.lacksGPUTime():
+		return "GPU time in the saved reports"
 	}
 	return "Total GPU time"
 }

@@ -1,6 +1,10 @@
 package stats
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/traceconvert/trace-convert/convert/event"
+)
 
 // negligibleShare is the share of its report, in percent, below which a row cannot fail.
 const negligibleShare = 1
@@ -39,7 +43,11 @@ func (g *gate) compareReport(r *report) {
 	all := allOf(g.runs)
 	if i := slices.IndexFunc(all, lacks); i >= 0 {
 		hasRows := slices.ContainsFunc(all, func(from *run) bool { return !lacks(from) && from.tables[r].Rows > 0 })
-		g.diff.caveats.lackedReports = append(g.diff.caveats.lackedReports, lackedReport{report: r, run: all[i].name, othersHaveRows: hasRows, isOfSummary: isSummary(all[i])})
+		allLack := !slices.ContainsFunc(all, func(from *run) bool { return !lacks(from) })
+		g.diff.caveats.lackedReports = append(g.diff.caveats.lackedReports, lackedReport{
+			report: r, run: all[i].name, othersHaveRows: hasRows, isOfSummary: isSummary(all[i]),
+			mayHoldGPUTime: r.comparison.isGPUTime && (hasRows || allLack),
+		})
 		return
 	}
 	if r == instructionsReport {
@@ -127,6 +135,21 @@ func (g *gate) checkCoverage() {
 		g.diff.caveats.hasNothingToJudge = true
 		if len(g.diff.failures) == 0 {
 			g.fail(failure{kind: nothingCompared, name: g.runSavedInPart()})
+		}
+	}
+}
+
+// noteHowRunsWereMade finds what in the making of the runs can mislead.
+func (g *gate) noteHowRunsWereMade() {
+	caveats := &g.diff.caveats
+	for i, from := range allOf(g.runs) {
+		caveats.hasMinDuration = caveats.hasMinDuration || from.selection.has("min-duration")
+		for _, gpu := range from.gpus {
+			isMostShared := gpu.Nth > 1 && (caveats.sharedGPU == nil || gpu.Nth > caveats.sharedGPU.processes)
+			if gpu.Rank == event.NoRank && isMostShared && from.mayBeSeveralFiles() {
+				label := gpuIdentity{Rank: event.NoRank, Device: gpu.Device}.label()
+				caveats.sharedGPU = &sharedGPU{run: g.nameOfRun(i), gpu: label, processes: gpu.Nth}
+			}
 		}
 	}
 }

@@ -109,6 +109,10 @@ type caveats struct {
 	// hasMixedUnits says that only some of the runs count cycles.
 	hasMixedUnits bool
 	lackedReports []lackedReport
+	// hasMinDuration says that short events were left out, so that one which grows may only now be counted.
+	hasMinDuration bool
+	// sharedGPU describes a run whose processes share a GPU and have no ranks, as repeated runs in one folder do.
+	sharedGPU *sharedGPU
 	// summary is nil unless some run is one.
 	summary *summaryCaveat
 }
@@ -118,6 +122,11 @@ func (c *caveats) lacks(r *report) bool {
 	return slices.ContainsFunc(c.lackedReports, func(lacked lackedReport) bool { return lacked.report == r })
 }
 
+// lacksGPUTime reports whether some of the GPU time was not compared, since a run was saved without it.
+func (c *caveats) lacksGPUTime() bool {
+	return slices.ContainsFunc(c.lackedReports, func(lacked lackedReport) bool { return lacked.mayHoldGPUTime && !lacked.isOfSummary })
+}
+
 // differentWork says that runs without steps hold different numbers of GPU operations.
 type differentWork struct {
 	operations sides[int64]
@@ -125,11 +134,19 @@ type differentWork struct {
 	example *change
 }
 
+// A sharedGPU is one that several processes of a run use.
+type sharedGPU struct {
+	run, gpu  string
+	processes int
+}
+
 // A lackedReport is one that was not compared, because saved statistics do not hold it.
 type lackedReport struct {
 	report         *report
 	run            string
 	othersHaveRows bool
+	// mayHoldGPUTime says that the report is a part of the GPU time, and that no run shows it to be empty.
+	mayHoldGPUTime bool
 	// isOfSummary says that the run lacks it for being a summary, and not for the way it was saved.
 	isOfSummary bool
 }
@@ -163,18 +180,27 @@ func (d *Diff) notes(named []string) (notes []string) {
 		notes = append(notes, fmt.Sprintf("The GPU time per step leaves out work that no step launched: %s before, %s after.",
 			human.Nanoseconds(c.outsideSteps.before), human.Nanoseconds(c.outsideSteps.after)))
 	}
+	if c.hasMinDuration {
+		notes = append(notes, "Under --min-duration, an operation that crosses that length counts on one side only, which distorts means and totals.")
+	}
+	if s := c.sharedGPU; s != nil {
+		notes = append(notes, fmt.Sprintf("%s is one run of %d processes on %s. If those are repeated runs, name each: diff old/* --vs new/*, or stats --by file.",
+			s.run, s.processes, s.gpu))
+	}
 	if c.lacksGPUTimes {
 		notes = append(notes, "The saved statistics lack each GPU's time, so a slow or missing GPU can go unseen; save them again.")
 	}
 	return slices.Concat(notes, d.dispatchNotes(), c.lackedReportNotes(named))
 }
 
-// lackedReportNotes has a sentence for each run that lacks a named report, or with none named, one that others have rows of.
+// lackedReportNotes has a sentence for each run that lacks a named report, or with none named,
+// one that matters: others have rows of it, or it is a part of the GPU time.
 func (c *caveats) lackedReportNotes(named []string) (notes []string) {
 	var runs []string
 	reportsOf := map[string][]string{}
 	for _, lacked := range c.lackedReports {
-		if lacked.isOfSummary || !slices.Contains(named, lacked.report.name) && (len(named) > 0 || !lacked.othersHaveRows) {
+		matters := lacked.othersHaveRows || lacked.mayHoldGPUTime
+		if lacked.isOfSummary || !slices.Contains(named, lacked.report.name) && (len(named) > 0 || !matters) {
 			continue
 		}
 		if reportsOf[lacked.run] == nil {

@@ -19,7 +19,7 @@ var (
 		name:         "graphs",
 		title:        "Graphs",
 		overviewRows: 3,
-		comparison:   &comparison{rowFormat: durationRows, isGPUTime: true, isListedByDefault: true},
+		comparison:   &comparison{rowFormat: durationRows, gatedAs: "graph", isGPUTime: true, isListedByDefault: true},
 		prepare:      durationsOf(analysis.Graphs),
 	}
 	memoryReport = &report{
