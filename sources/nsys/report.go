@@ -111,7 +111,9 @@ func exportPaths(f *input.File) (report, export string, err error) {
 // placeReport links to the report at a path or, where links take a privilege as on Windows, copies it.
 func placeReport(f *input.File, path, to string, link func(path, to string) error) error {
 	if link(path, to) == nil {
-		return nil
+		if _, err := os.Lstat(to); err == nil { // Wine reports success, and makes none
+			return nil
+		}
 	}
 	content, err := f.Reader()
 	if err != nil {
