@@ -85,6 +85,12 @@ func (s *pathSink) UseBudget(budget *spill.Budget) {
 	}
 }
 
+func (s *pathSink) UseSelection(flags []string) {
+	if inner, ok := s.Sink.(interface{ UseSelection([]string) }); ok {
+		inner.UseSelection(flags)
+	}
+}
+
 func (s *pathSink) UseCollectives(m *collective.Matching) {
 	if inner, ok := s.Sink.(collective.User); ok {
 		inner.UseCollectives(m)

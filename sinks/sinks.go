@@ -148,7 +148,7 @@ func (f format) createAt(path string, opts Options) (convert.Sink, error) {
 	}
 	return &pathSink{
 		Sink: sink, path: path, format: f.name, isDigest: f.isDigest, committed: opts.Committed,
-		ignoresSplit: (opts.SplitByProcess || opts.SplitSize > 0) && !f.isTimeline,
+		ignoresSplit: (opts.SplitByProcess || opts.SplitSize > 0 || opts.Split != convert.Time{}) && !f.isTimeline,
 		ignoresClip:  opts.Clip && !f.isTimeline, ignoresDialect: opts.Dialect != "" && f.name != "chrome",
 	}, nil
 }

@@ -23,7 +23,7 @@ func (s *source) choose(dir string, found []*format.Profile) error {
 	found, passed := preferThreadTraces(s.preferTraces(dir, found))
 	addRawFiles(found, passed)
 	if len(passed) > 0 {
-		s.notef("%s: passing over %s beside the thread trace; name a file to read it", dir, listProfiles(dir, passed))
+		s.notef("%s: passing over %s beside the thread trace; name their files to read them", dir, listProfiles(dir, passed))
 	}
 	refused, readable := partition(found, func(p *format.Profile) bool { return p.Refusal != nil })
 	if len(readable) == 0 {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/profiler"
+	"github.com/traceconvert/trace-convert/sinks"
 )
 
 func recordCommand() *cli.Command {
@@ -23,7 +24,7 @@ func recordCommand() *cli.Command {
 		Usage:     "run a program under a profiler, and convert what it wrote",
 		UsageText: "trace-convert [record] [flags] [--with PROFILER [ITS ARGUMENT]...] -- PROGRAM [ARGUMENT]...",
 		Description: "Our flags come first. The words between --with PROFILER and -- go to the profiler.\n" +
-			"rocsys takes a verb: " + strings.Join(profiler.RocsysVerbs(), ", ") + ".",
+			"rocsys, which is ROCm Systems Profiler, takes a verb: " + strings.Join(profiler.RocsysVerbs(), ", ") + ".",
 		Flags:  slices.Concat(profilerFlags(""), outputFlags(), jobFlags()),
 		Action: recordAction,
 	}
@@ -54,6 +55,9 @@ func recordAction(c *cli.Context) error {
 	if slices.ContainsFunc(paths, isStandardOutput) {
 		return usagef("the program keeps standard output, so -o - cannot go with record")
 	}
+	if output := misplacedOutput(request.Words); output != "" {
+		r.say(fmt.Sprintf("warning: -o %s comes after --with, so %s writes its raw capture there; our flags go first", output, request.With))
+	}
 	plan, err := planRun(request, captureName(paths[0]))
 	switch {
 	case err != nil:
@@ -78,6 +82,19 @@ func recordRequest(c *cli.Context) (profiler.Request, error) {
 		return request, usagef("%s: put -- before the program, and --with PROFILER before a profiler's arguments", request.Words[0])
 	}
 	return request, nil
+}
+
+// misplacedOutput returns an output among a profiler's arguments that is named like one of ours, or "".
+func misplacedOutput(words []string) string {
+	for i := 1; i < len(words); i++ {
+		for _, format := range sinks.Formats() {
+			ending, _ := sinks.Ending(format) // which knows every one of Formats
+			if (words[i-1] == "-o" || words[i-1] == "--output") && strings.HasSuffix(strings.TrimSuffix(words[i], ".gz"), ending) {
+				return words[i]
+			}
+		}
+	}
+	return ""
 }
 
 // programName returns what the output is called by default. A word that names no program

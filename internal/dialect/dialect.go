@@ -47,6 +47,13 @@ func NoteCopyName(t *event.Trace, name event.StringID) {
 // FileList is the file in which a directory of ours lists the others.
 const FileList = ".trace-convert"
 
+// PartialWavesKey is true in the manifest of an RCV directory whose waves lack the instructions that a
+// selection left out. PartialWaves is the warning of such an input.
+const (
+	PartialWavesKey = "partial_waves"
+	PartialWaves    = "a selection has left out some of its instructions, whose time now counts as idle or other, so take statistics from the original"
+)
+
 // MayLackEvents is the warning of an input whose profiler doubts that it recorded everything.
 const MayLackEvents = "Nsight Systems noted that not all events might have been collected"
 

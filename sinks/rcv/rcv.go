@@ -16,6 +16,7 @@ import (
 
 	"github.com/traceconvert/trace-convert/convert"
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/human"
 	"github.com/traceconvert/trace-convert/internal/spill"
 	"github.com/traceconvert/trace-convert/sinks/internal/listing"
@@ -49,6 +50,7 @@ type sink struct {
 	kernels *spill.Sorter[kernelRun]
 	span    struct{ count, first, last int64 } // of the kernels
 
+	cutsWaves    bool  // the selection may keep a wave and not all its instructions
 	unplaced     int64 // events
 	longestStall int64
 }
@@ -57,6 +59,15 @@ type sink struct {
 func (s *sink) UseBudget(budget *spill.Budget) {
 	s.entries = newEntrySorter(budget)
 	s.kernels = spill.New(budget, kernelRunKey)
+}
+
+// UseSelection takes the job's flags that choose events. It comes before Begin.
+func (s *sink) UseSelection(flags []string) {
+	cutting := []string{"--start", "--end", "--range", "--only", "--exclude", "--match", "--min-duration"}
+	s.cutsWaves = slices.ContainsFunc(flags, func(flag string) bool {
+		name, _, _ := strings.Cut(flag, "=")
+		return slices.Contains(cutting, name)
+	})
 }
 
 // A part is one directory for the viewer. If there are several, each is a subfolder.
@@ -83,6 +94,8 @@ func (s *sink) Begin(t *event.Trace) error {
 				return fmt.Errorf("%w: %s must count cycles, so it cannot be written with --clock", convert.ErrSelection, s.name)
 			}
 			s.parts[id] = &part{index: int32(id), tables: tables, shift: t.Origin - p.Input.Shift}
+			isPartial := s.cutsWaves || slices.Contains(p.Input.Warnings, dialect.PartialWaves)
+			s.parts[id].manifest.HasPartialWaves = isPartial && !tables.Sampled
 		}
 	}
 	return s.CheckNotInput(t)

@@ -25,6 +25,8 @@ type manifest struct {
 	Waves      map[int]engineWaves `json:"wave_filenames"`
 	OtherSIMD  map[int][]fileEntry `json:"other_simd_filenames,omitempty"`
 	ShaderData map[int][]fileEntry `json:"shaderdata_filenames,omitempty"`
+	// HasPartialWaves is our own, as dialect.PartialWavesKey.
+	HasPartialWaves bool `json:"partial_waves,omitempty"`
 	// These are only for PC samples.
 	IsTraced   *bool `json:"thread_trace,omitempty"`
 	Sampled    bool  `json:"pc_sampling,omitempty"`

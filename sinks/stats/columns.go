@@ -78,10 +78,11 @@ func shownIf(isOfUse bool, c table.Column) table.Column {
 	return c
 }
 
+var dispatchColumn = table.Column{Key: "dispatch", Title: "Dispatch", Unit: table.Name}
+
 // addDispatchColumn names a row's process, which for a thread trace is one dispatch.
 func addDispatchColumn[Row any](b *table.Builder[Row], t *event.Trace, of func(Row) event.ProcessID) {
-	b.AddString(table.Column{Key: "dispatch", Title: "Dispatch", Unit: table.Name, DataOnly: len(t.Processes) <= 1},
-		func(r Row) string { return filepath.Base(t.Processes[of(r)].Input.Path) })
+	b.AddString(shownIf(len(t.Processes) > 1, dispatchColumn), func(r Row) string { return filepath.Base(t.Processes[of(r)].Input.Path) })
 }
 
 // optional returns a column that a narrow screen goes without.

@@ -17,7 +17,8 @@ func addCostColumns[Row any](b *table.Builder[Row], total analysis.Cost, of func
 	addIf(hasCycles, optional(hitsColumn), func(r Row) int64 { return of(r).Hits })
 	addIf(hasCycles, latencyColumn, func(r Row) int64 { return of(r).Latency })
 	addIf(hasCycles, table.Column{Key: "stall", Title: "Stall", Unit: table.Count, Optional: true}, func(r Row) int64 { return of(r).Stall })
-	addIf(hasCycles, table.Column{Key: "idle", Title: "Idle", Unit: table.Count, Optional: true}, func(r Row) int64 { return of(r).Idle })
+	// A row's share is of its latency and its idle cycles, so both always stay.
+	addIf(hasCycles, table.Column{Key: "idle", Title: "Idle", Unit: table.Count}, func(r Row) int64 { return of(r).Idle })
 	b.AddInt(table.Column{Key: "hidden_idle", Title: "Hidden idle", Unit: table.Count, DataOnly: true},
 		func(r Row) int64 { return of(r).HiddenIdle })
 	b.AddInt(table.Column{Key: "hidden_stall", Title: "Hidden stall", Unit: table.Count, DataOnly: true},
@@ -36,6 +37,16 @@ func addCostColumns[Row any](b *table.Builder[Row], total analysis.Cost, of func
 		func(r Row) int64 { return of(r).Stalled })
 
 	b.Add(shareColumn, func(r Row) table.Value { return table.Ratio(of(r).Weight(), max(total.Weight(), 1)) })
+}
+
+// sharesFootnote says what the shares of a table of costs are of, if that is several dispatches or processes.
+func sharesFootnote(t *table.Table) string {
+	for row := range t.Rows {
+		if t.Get(row, dispatchColumn).Text() != t.Get(0, dispatchColumn).Text() {
+			return t.Title + ": rows and shares are of all dispatches together; --kernel chooses by name."
+		}
+	}
+	return ""
 }
 
 // addCauseColumns adds a column for the cycles of each cause, such as "wait_vmem_cycles".

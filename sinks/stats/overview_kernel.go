@@ -49,7 +49,6 @@ func (e *encoder) isOneOfSeveral(dispatch string) bool {
 }
 
 func keepDispatch(r *report, t *table.Table, dispatch string) {
-	dispatchColumn := table.Column{Key: "dispatch"}
 	t.KeepRows(dispatchColumn, dispatch)
 	t.Title += " of " + human.Printable(dispatch)
 	for i := range t.Columns {

@@ -19,12 +19,7 @@ var collectivesReport = &report{
 		collectives := analysis.Use(p, analysis.NewCollectives)
 		return func(bool) *table.Table { return collectivesTable(collectives.Rows()) }
 	},
-	footnote: func(p *analysis.Pass, _ *table.Table) string {
-		if !slices.ContainsFunc(analysis.Use(p, analysis.NewCollectives).Rows(), isMatched) {
-			return ""
-		}
-		return "Collectives: Total and Wait add up all ranks, while Transfer counts each collective once."
-	},
+	footnote: collectivesFootnote,
 }
 
 // ranksReport says how often each rank came last to a collective, and how long it waited for others.
@@ -40,6 +35,18 @@ var ranksReport = &report{
 }
 
 func isMatched(r *analysis.CollectiveRow) bool { return r.Matched }
+
+func collectivesFootnote(p *analysis.Pass, _ *table.Table) string {
+	rows := analysis.Use(p, analysis.NewCollectives).Rows()
+	if !slices.ContainsFunc(rows, isMatched) {
+		return ""
+	}
+	footnote := "Collectives: Total and Wait add up all ranks, while Transfer counts each collective once."
+	if slices.ContainsFunc(rows, func(r *analysis.CollectiveRow) bool { return !r.Matched }) {
+		footnote += " A row without Wait has no matching peers, so its Transfer is its Total."
+	}
+	return footnote
+}
 
 func collectivesTable(rows []*analysis.CollectiveRow) *table.Table {
 	lacksSizes := !slices.ContainsFunc(rows, func(r *analysis.CollectiveRow) bool { return r.Bytes > 0 })

@@ -1,6 +1,8 @@
 package stats
 
 import (
+	"fmt"
+
 	"github.com/traceconvert/trace-convert/convert/event"
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
@@ -15,6 +17,12 @@ var gapsReport = &report{
 	prepare: func(p *analysis.Pass) tableMaker {
 		gpus := analysis.Use(p, analysis.NewGPUs)
 		return func(bool) *table.Table { return gapsTable(p.Trace, gpus) }
+	},
+	footnote: func(_ *analysis.Pass, t *table.Table) string {
+		if t.Shown < analysis.KeptGaps {
+			return ""
+		}
+		return fmt.Sprintf("Longest gaps: only the %d longest of each GPU are kept.", analysis.KeptGaps)
 	},
 }
 

@@ -22,6 +22,7 @@ var instructionsReport = &report{
 		loops := analysis.Use(p, analysis.NewLoops)
 		return func(ranked bool) *table.Table { return instructionsTable(p.Trace, code, loops, ranked) }
 	},
+	footnote: func(_ *analysis.Pass, t *table.Table) string { return sharesFootnote(t) },
 }
 
 // The columns that diff reads.

@@ -17,7 +17,7 @@ var linesReport = &report{
 	},
 	footnote: func(_ *analysis.Pass, t *table.Table) string {
 		if !hasNoSourceLines(t) {
-			return ""
+			return sharesFootnote(t)
 		}
 		return "No instruction has a source line; the compiler records them with -g."
 	},

@@ -1,6 +1,8 @@
 package stats
 
 import (
+	"slices"
+
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 )
@@ -49,8 +51,10 @@ var gpuSelfColumn = table.Column{Key: "gpu_self_ns", Title: "GPU self", Unit: ta
 func newOperatorBuilder(rows []*analysis.OperatorRow) *table.Builder[*analysis.OperatorRow] {
 	b := table.NewBuilder(rows)
 	b.AddString(nameColumn, func(r *analysis.OperatorRow) string { return r.Name })
-	b.AddInt(countColumn, func(r *analysis.OperatorRow) int64 { return r.Count })
-	b.AddInt(table.Column{Key: "total_ns", Title: "Host time", Unit: table.Time},
+	// A selection of GPU work alone leaves no call to count, and people would take a 0 for the truth.
+	hasCalls := len(rows) == 0 || slices.ContainsFunc(rows, func(r *analysis.OperatorRow) bool { return r.Count > 0 })
+	b.AddInt(shownIf(hasCalls, countColumn), func(r *analysis.OperatorRow) int64 { return r.Count })
+	b.AddInt(table.Column{Key: "total_ns", Title: "Host time", Unit: table.Time, DataOnly: !hasCalls},
 		func(r *analysis.OperatorRow) int64 { return r.HostTime })
 	b.AddInt(gpuSelfColumn, func(r *analysis.OperatorRow) int64 { return r.GPUSelfTime })
 	b.AddInt(table.Column{Key: "gpu_ns", Title: "GPU time", Unit: table.Time},

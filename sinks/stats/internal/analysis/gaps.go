@@ -7,8 +7,8 @@ import (
 	"github.com/traceconvert/trace-convert/convert/event"
 )
 
-// keptGaps is the number of gaps that are kept of each site.
-const keptGaps = 10
+// KeptGaps is the number of gaps that are kept of each site.
+const KeptGaps = 10
 
 // A Gap is a time in which a site ran nothing, and what the host did then.
 type Gap struct {
@@ -37,7 +37,7 @@ func longestFirst(a, b Gap) int { return cmp.Compare(b.Length, a.Length) }
 // thread that launched the next operation, or nil.
 func (u *Usage) endGap(end int64, h *host, launcher *hostThread) {
 	start := u.idleFrom()
-	if len(u.Gaps) == keptGaps && end-start <= u.Gaps[keptGaps-1].Length {
+	if len(u.Gaps) == KeptGaps && end-start <= u.Gaps[KeptGaps-1].Length {
 		return
 	}
 	gap := Gap{Site: u.Site, Start: start, Length: end - start}
@@ -50,7 +50,7 @@ func (u *Usage) endGap(end int64, h *host, launcher *hostThread) {
 	}
 	u.Gaps = append(u.Gaps, gap)
 	slices.SortStableFunc(u.Gaps, longestFirst)
-	u.Gaps = u.Gaps[:min(len(u.Gaps), keptGaps)]
+	u.Gaps = u.Gaps[:min(len(u.Gaps), KeptGaps)]
 }
 
 // A host is the threads of a process, and the sites at which it has run something.

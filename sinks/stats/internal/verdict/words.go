@@ -51,6 +51,9 @@ func (v *Verdict) stepsLine(s Steps) string {
 		if isNotable(s.Lead, s.Lead+wall) && !v.Capture.ClocksDisagree {
 			span = "starts after " + duration(s.Lead) + " and " + span
 		}
+		if s.GPUs > 1 {
+			span += ", on average"
+		}
 		work := "GPU work"
 		if s.IsPartlySelected {
 			work = "In the whole trace, whatever is selected, GPU work"
@@ -137,7 +140,7 @@ func (w *Work) line() string {
 	}
 	line := opening + ": " + strings.Join(names, ", ") + "."
 	if w.HasOperators && isNotable(w.Total-w.ByOperators, w.Total) {
-		line += fmt.Sprintf(" Operators launched %s of it all.", percent(w.ByOperators, w.Total))
+		line += fmt.Sprintf(" Operators launched %s of the GPU time.", percent(w.ByOperators, w.Total))
 	}
 	return line
 }
@@ -154,7 +157,7 @@ func (r *Ranks) line() string {
 		return fmt.Sprintf("No rank stands out as the one that the others wait for, in %s.", human.Plural(int64(r.Collectives), "collective"))
 	case collective.TooShort:
 		if r.Doubt == collective.MayBeChance {
-			return fmt.Sprintf("The others waited %s for %s, which %s, but that may be chance.", duration(r.WaitedFor), human.Printable(r.Name), r.arrivals())
+			return fmt.Sprintf("The others waited %s for %s, which %s, but these are too few to rule out chance.", duration(r.WaitedFor), human.Printable(r.Name), r.arrivals())
 		}
 		if r.isWorthALook() {
 			return fmt.Sprintf("Too few collectives to tell a slow rank from chance; %s %s.", human.Printable(r.Name), r.arrivals())

@@ -56,7 +56,7 @@ func TestWording(t *testing.T) {
 		"decode: 9 steps of 1.00 ms. The GPU computes for over 99% of a step.": func(v *Verdict) {
 			v.Steps = append(v.Steps, evenSteps("decode", 9, Parts{Compute: ms - 1, Copy: 1}))
 		},
-		"Most GPU time, by class: collectives 28%, aten::mm 24%. Operators launched under 1% of it all.": func(v *Verdict) {
+		"Most GPU time, by class: collectives 28%, aten::mm 24%. Operators launched under 1% of the GPU time.": func(v *Verdict) {
 			v.Work.Grouping, v.Work.ByOperators = ByClass, 1
 		},
 		`Most GPU time: \x1b[2J\n 28%`:                        func(v *Verdict) { v.Work.Largest[0].Name = "\x1b[2J\n" },
@@ -86,7 +86,7 @@ func TestWording(t *testing.T) {
 		"The others wait for rank 7: it came last to 30 of its 40 collectives, and they waited 95.0 ms for it.": ranks(
 			collective.Finding{Answer: collective.StandsOut, Wait: 100 * ms, Caused: 90 * ms, WaitedFor: 95 * ms, CameLast: 30, Joined: 40}),
 		"The ranks that it delays then delay others.": ranks(collective.Finding{Answer: collective.StandsOut, Wait: 100, Caused: 90, WaitedFor: 20}),
-		"The others waited 18.0 ms for rank 7, which came last to 15 of its 31 collectives, but that may be chance.": ranks(
+		"The others waited 18.0 ms for rank 7, which came last to 15 of its 31 collectives, but these are too few to rule out chance.": ranks(
 			collective.Finding{Answer: collective.TooShort, Doubt: collective.MayBeChance, WaitedFor: 18 * ms, CameLast: 15, Joined: 31}),
 		"rank 7 starts late but also ends late": ranks(collective.Finding{Answer: collective.TooPartial, Doubt: collective.MayBeClock, Unmatched: 1}),
 		"that were captured do not tell":        ranks(collective.Finding{Answer: collective.TooPartial, Doubt: collective.MayBeOthers, Unmatched: 1}),

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/traceconvert/trace-convert/convert/event"
+	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/fault"
 	"github.com/traceconvert/trace-convert/internal/lazy"
 	"github.com/traceconvert/trace-convert/sources/att/internal/capture"
@@ -98,6 +99,10 @@ func (d *directory) parseManifest(s *jsonFile) {
 			t.Sampled = s.Bool()
 		case "is_pcs_stochastic":
 			t.Stochastic = s.Bool()
+		case dialect.PartialWavesKey:
+			if s.Bool() {
+				d.rec.Input.Warn(dialect.PartialWaves)
+			}
 		case "counter_names":
 			for ok := s.Array(); ok; ok = s.NextItem() {
 				t.Counters = append(t.Counters, s.String())
