@@ -1,6 +1,8 @@
 package stats
 
 import (
+	"strings"
+
 	"github.com/traceconvert/trace-convert/sinks/internal/table"
 	"github.com/traceconvert/trace-convert/sinks/stats/internal/analysis"
 )
@@ -24,41 +26,31 @@ func launchesTable(p *analysis.Pass, rows []*analysis.LaunchRow) *table.Table {
 
 	b.AddInt(table.Column{Key: "call_total_ns", Title: "Calls", Unit: table.Time},
 		func(r *analysis.LaunchRow) int64 { return r.Call.Total })
-	b.AddFloat(table.Column{Key: "call_mean_ns", Title: "Mean call", Unit: table.MeanTime},
-		func(r *analysis.LaunchRow) float64 { return r.Call.Mean() })
-	b.AddFloat(table.Column{Key: "call_median_ns", Title: "Median call", Unit: table.MeanTime, DataOnly: true},
-		func(r *analysis.LaunchRow) float64 { return r.Call.Median() })
-	b.Add(table.Column{Key: "call_min_ns", Title: "Min call", Unit: table.Time, DataOnly: true},
-		func(r *analysis.LaunchRow) table.Value { return minCell(&r.Call) })
-	b.Add(table.Column{Key: "call_max_ns", Title: "Max call", Unit: table.Time, DataOnly: true},
-		func(r *analysis.LaunchRow) table.Value { return maxCell(&r.Call) })
-	b.Add(table.Column{Key: "call_p95_ns", Title: "P95 call", Unit: table.Time, DataOnly: true},
-		func(r *analysis.LaunchRow) table.Value { return p95Cell(&r.Call) })
-
-	b.AddFloat(table.Column{Key: "delay_mean_ns", Title: "Mean delay", Unit: table.MeanTime},
-		func(r *analysis.LaunchRow) float64 { return r.Delay.Mean() })
-	b.AddFloat(table.Column{Key: "delay_median_ns", Title: "Median", Unit: table.MeanTime, Optional: true},
-		func(r *analysis.LaunchRow) float64 { return r.Delay.Median() })
-	b.Add(table.Column{Key: "delay_min_ns", Title: "Min", Unit: table.Time, Optional: true},
-		func(r *analysis.LaunchRow) table.Value { return minCell(&r.Delay) })
-	b.Add(table.Column{Key: "delay_max_ns", Title: "Max", Unit: table.Time, Optional: true},
-		func(r *analysis.LaunchRow) table.Value { return maxCell(&r.Delay) })
-	b.Add(table.Column{Key: "delay_p95_ns", Title: "P95", Unit: table.Time, Optional: true},
-		func(r *analysis.LaunchRow) table.Value { return p95Cell(&r.Delay) })
-
+	addLaunchTimes(b, launchTime{name: "call", showsMean: true}, func(r *analysis.LaunchRow) *analysis.Distribution { return &r.Call })
+	addLaunchTimes(b, launchTime{name: "delay", showsMean: true, showsRest: true}, func(r *analysis.LaunchRow) *analysis.Distribution { return &r.Delay })
 	b.AddInt(table.Column{Key: "queue_count", Title: "Queued", Unit: table.Count, DataOnly: true},
 		func(r *analysis.LaunchRow) int64 { return r.Queue.Count })
-	b.AddFloat(table.Column{Key: "queue_mean_ns", Title: "Mean queue", Unit: table.MeanTime, DataOnly: true},
-		func(r *analysis.LaunchRow) float64 { return r.Queue.Mean() })
-	b.AddFloat(table.Column{Key: "queue_median_ns", Title: "Median queue", Unit: table.MeanTime, DataOnly: true},
-		func(r *analysis.LaunchRow) float64 { return r.Queue.Median() })
-	b.Add(table.Column{Key: "queue_min_ns", Title: "Min queue", Unit: table.Time, DataOnly: true},
-		func(r *analysis.LaunchRow) table.Value { return minCell(&r.Queue) })
-	b.Add(table.Column{Key: "queue_max_ns", Title: "Max queue", Unit: table.Time, DataOnly: true},
-		func(r *analysis.LaunchRow) table.Value { return maxCell(&r.Queue) })
-	b.Add(table.Column{Key: "queue_p95_ns", Title: "P95 queue", Unit: table.Time, DataOnly: true},
-		func(r *analysis.LaunchRow) table.Value { return p95Cell(&r.Queue) })
-
+	addLaunchTimes(b, launchTime{name: "queue"}, func(r *analysis.LaunchRow) *analysis.Distribution { return &r.Queue })
 	addSiteColumns(b, siteColumns{trace: p.Trace, sites: p.EventSites, hasKernels: true}, func(r *analysis.LaunchRow) analysis.SiteID { return r.Site })
 	return b.Table()
+}
+
+// A launchTime is one of the times of a launch, and which of its figures people see.
+type launchTime struct {
+	name                 string
+	showsMean, showsRest bool
+}
+
+// addLaunchTimes adds the mean of a time, and the rest of its figures.
+func addLaunchTimes(b *table.Builder[*analysis.LaunchRow], time launchTime, of func(*analysis.LaunchRow) *analysis.Distribution) {
+	b.AddFloat(table.Column{Key: time.name + "_mean_ns", Title: "Mean " + time.name, Unit: table.MeanTime, DataOnly: !time.showsMean},
+		func(r *analysis.LaunchRow) float64 { return of(r).Mean() })
+	column := func(title string, unit table.Unit) table.Column {
+		key := time.name + "_" + strings.ToLower(title) + "_ns"
+		return table.Column{Key: key, Title: title, Unit: unit, Optional: true, DataOnly: !time.showsRest}
+	}
+	b.AddFloat(column("Median", table.MeanTime), func(r *analysis.LaunchRow) float64 { return of(r).Median() })
+	b.Add(column("Min", table.Time), func(r *analysis.LaunchRow) table.Value { return minCell(of(r)) })
+	b.Add(column("Max", table.Time), func(r *analysis.LaunchRow) table.Value { return maxCell(of(r)) })
+	b.Add(column("P95", table.Time), func(r *analysis.LaunchRow) table.Value { return p95Cell(of(r)) })
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // create returns the path of a new database that a script has filled.
-func create(t *testing.T, script string) string {
+func create(t testing.TB, script string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "test.db")
 	require.NoError(t, os.WriteFile(path, nil, 0o600))

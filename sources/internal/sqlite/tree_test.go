@@ -114,3 +114,24 @@ func TestDamagedPagesAreLeftToSQLite(t *testing.T) {
 	require.Greater(t, plain, trials/10)
 	require.Less(t, plain, trials*9/10)
 }
+
+// FuzzPages overwrites a part of a table. Only tables of thousands of rows are read from their
+// pages in a conversion, so the fuzzers of whole files do not come here.
+func FuzzPages(f *testing.F) {
+	whole, err := os.ReadFile(create(f, deepTree+" OR int > 400; VACUUM"))
+	require.NoError(f, err)
+	f.Add(uint16(0), []byte{})
+	f.Add(uint16(1000), []byte{0x81, 0})
+	f.Fuzz(func(t *testing.T, offset uint16, patch []byte) {
+		const schemaBytes = 512
+		content := slices.Clone(whole)
+		copy(content[schemaBytes+int(offset)%(len(content)-schemaBytes):], patch)
+		path := filepath.Join(t.TempDir(), "patched.db")
+		require.NoError(t, os.WriteFile(path, content, 0o600))
+		db, err := Open(path)
+		require.NoError(t, err)
+		defer db.Close()
+		isPlain := compareWithSQLite(t, db, -100)
+		require.True(t, isPlain || len(patch) > 0, "a sound table is read from its pages")
+	})
+}
