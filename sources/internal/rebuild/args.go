@@ -1,6 +1,7 @@
 package rebuild
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -205,10 +206,17 @@ func (c *classifier) applyAgent(arg *event.Arg, at *site) {
 	}
 }
 
-// wholeNumber returns an argument that is a whole number, even if it stands in quotes.
+// wholeNumber returns an argument that is a whole number, even if it stands in quotes, or
+// has the decimal point that pandas gives it.
 func wholeNumber(t *event.Trace, arg *event.Arg) (n int64, ok bool) {
 	if arg.Type == event.IntArg || arg.Type == event.UintArg {
 		return arg.Int, arg.Int >= 0
+	}
+	if arg.Type == event.FloatArg {
+		if arg.Float < 0 || arg.Float >= 1<<53 || arg.Float != math.Trunc(arg.Float) {
+			return 0, false
+		}
+		return int64(arg.Float), true
 	}
 	return parseWhole(textOf(t, arg))
 }
