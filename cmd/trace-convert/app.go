@@ -1,11 +1,12 @@
 package main
 
 import (
-	"regexp"
 	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/traceconvert/trace-convert/internal/lazy"
 )
 
 // version is set by the Makefile.
@@ -31,7 +32,8 @@ const exitSummary = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 a check fail
 // The help would spell a flag that may be repeated twice over.
 func init() {
 	plain := cli.FlagStringer
-	cli.FlagStringer = func(f cli.Flag) string { return regexp.MustCompile(` \[ -[^]]* \]`).ReplaceAllString(plain(f), "") }
+	repetition := lazy.Regexp(` \[ -[^]]* \]`)
+	cli.FlagStringer = func(f cli.Flag) string { return repetition().ReplaceAllString(plain(f), "") }
 }
 
 func newApp() *cli.App {

@@ -161,13 +161,29 @@ func isBanner(line []byte) bool {
 // hasHeaderWords is a quick test that every known header passes.
 func hasHeaderWords(line []byte) bool {
 	const longestHeader = 1 << 20
-	if len(line) > longestHeader || countSeparators(line) < 2 {
+	if len(line) > longestHeader || hasLongNumber(line) || countSeparators(line) < 2 {
 		return false
 	}
 	line = bytes.ToLower(line)
 	hasBoth := func(a, b string) bool { return bytes.Contains(line, []byte(a)) && bytes.Contains(line, []byte(b)) }
 	return hasBoth("start", "dur") || hasBoth("time", "avg") || hasBoth("total", "time") || hasBoth("context", "kernel") ||
 		hasBoth("corrid", "name") || hasBoth("rangeid", "name")
+}
+
+// hasLongNumber reports whether a line has as many digits in a row as a time has, and no column's name.
+// It spares the other tests on the records of other profilers, whose files are searched too.
+func hasLongNumber(line []byte) bool {
+	const digitsOfATime = 9
+	run := 0
+	for _, c := range line {
+		run++
+		if c-'0' > 9 {
+			run = 0
+		} else if run == digitsOfATime {
+			return true
+		}
+	}
+	return false
 }
 
 // isHeaderLine reports whether a line is the header of a table that we know.

@@ -25,8 +25,10 @@ var summaryFormats = format.Table{
 	format.File{Name: "rocprof-stats", Recognise: isRocprofSummary, Read: readRocprofSummary, Fidelity: format.Summary},
 	format.File{Name: "rocprof-v1-stats-other", Recognise: isOtherSummaryOfVersion1, Refusal: errOtherSummaryOfVersion1},
 	format.File{Name: "summary-csv-other", Recognise: format.IfNamed(holdsTable(isSummaryTable)), Refusal: errOtherSummary, IsFallback: true},
-	format.Advice("summary-csv-empty", emptySummary().Match, errEmptySummary),
+	format.Advice("summary-csv-empty", isEmptySummary, errEmptySummary),
 }
+
+func isEmptySummary(head []byte) bool { return emptySummary().Match(head) }
 
 var emptySummary = lazy.Regexp(`Profiling result:\s+No kernels were profiled\.\s+No API activities were profiled`)
 

@@ -9,6 +9,7 @@ import (
 	"github.com/traceconvert/trace-convert/internal/dialect"
 	"github.com/traceconvert/trace-convert/internal/enclose"
 	"github.com/traceconvert/trace-convert/internal/memo"
+	"github.com/traceconvert/trace-convert/internal/parallel"
 	"github.com/traceconvert/trace-convert/internal/spill"
 )
 
@@ -86,39 +87,83 @@ func (p *projector) run(budget *spill.Budget, check checkpoint) error {
 	return projections.Close()
 }
 
-// feed gives the sweep all ranges and calls.
+// A sweepStep is a range, or else the work of a call on one GPU.
+type sweepStep struct {
+	isRange bool
+	// record has only the thread and the times if it is of a call.
+	record rangeRecord
+	work   enclose.Work
+}
+
+// feed gives the sweep all ranges and calls. It reads them on one core and sweeps on another.
 func (p *projector) feed(sweep *enclose.Sweep[rangeRecord], check checkpoint) error {
-	gpuOf := func(track event.TrackID) uint32 { return uint32(p.trace.Tracks[track].Group) }
-	pass := p.shard.Launchers.Read()
-	var it store.Item
-	var work []enclose.Work
-	for n := int64(0); ; n++ {
-		if _, ok := pass.Next(&it); !ok {
+	sweeper := parallel.NewPipeline(func(steps *[]sweepStep) error {
+		for i := range *steps {
+			p.take(sweep, &(*steps)[i])
+		}
+		return nil
+	})
+	defer sweeper.Close()
+	reader := launcherReader{projector: p, pass: p.shard.Launchers.Read()}
+	for !reader.hasEnded {
+		err := sweeper.Submit(func(steps *[]sweepStep) { *steps = reader.appendSteps((*steps)[:0]) })
+		if err := cmp.Or(err, check(reader.count, p.shard.Launchers.Len())); err != nil {
+			return err
+		}
+	}
+	if err := sweeper.Close(); err != nil {
+		return err
+	}
+	sweep.Finish()
+	return reader.pass.Err()
+}
+
+func (p *projector) take(sweep *enclose.Sweep[rangeRecord], step *sweepStep) {
+	switch r := &step.record; {
+	case !step.isRange:
+		sweep.Credit(r.thread, r.times.Start, r.times.End, step.work)
+	case r.encloses:
+		sweep.OpenRange(&event.Event{Track: r.thread, Start: r.times.Start, End: r.times.End, Name: r.name}, *r)
+	default:
+		p.noteNamed(*r, nil)
+	}
+}
+
+// A launcherReader turns a shard's ranges and calls into the steps of a sweep.
+type launcherReader struct {
+	*projector
+	pass     store.Pass
+	count    int64
+	hasEnded bool
+
+	item store.Item
+	work []enclose.Work
+}
+
+// appendSteps appends the steps of the next events.
+func (l *launcherReader) appendSteps(steps []sweepStep) []sweepStep {
+	const eventsAtOnce = 1024
+	gpuOf := func(track event.TrackID) uint32 { return uint32(l.trace.Tracks[track].Group) }
+	it := &l.item
+	for range eventsAtOnce {
+		if _, ok := l.pass.Next(it); !ok {
+			l.hasEnded = true
 			break
 		}
+		record := rangeRecord{nth: uint64(l.count), name: it.Name, domain: it.Domain, thread: it.Track, times: store.Extent{Start: it.Start, End: it.End}}
+		l.count++
 		if it.Kind == event.Range {
-			r := rangeRecord{nth: uint64(n), name: it.Name, domain: it.Domain, thread: it.Track, times: store.Extent{Start: it.Start, End: it.End}}
-			r.encloses = enclose.Encloses(&it.Event)
-			if r.encloses {
-				sweep.OpenRange(&it.Event, r)
-			} else {
-				p.noteNamed(r, nil)
-			}
+			record.encloses = enclose.Encloses(&it.Event)
+			steps = append(steps, sweepStep{isRange: true, record: record})
 		}
-		if len(it.Arrows) > 0 && p.hasRanges[p.trace.Tracks[it.Track].Process] {
-			work = enclose.Launched(work[:0], it.Arrows, gpuOf)
-			for _, w := range work {
-				sweep.Credit(it.Track, it.Start, it.End, w)
-			}
-		}
-		if n%checkInterval == 0 {
-			if err := check(n, p.shard.Launchers.Len()); err != nil {
-				return err
+		if len(it.Arrows) > 0 && l.hasRanges[l.trace.Tracks[it.Track].Process] {
+			l.work = enclose.Launched(l.work[:0], it.Arrows, gpuOf)
+			for _, w := range l.work {
+				steps = append(steps, sweepStep{record: record, work: w})
 			}
 		}
 	}
-	sweep.Finish()
-	return cmp.Or(pass.Err(), check(0, 0))
+	return steps
 }
 
 func (p *projector) noteNamed(r rangeRecord, work []enclose.Work) {
