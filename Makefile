@@ -6,7 +6,7 @@ HOST := $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 TARGET = $(HOST)
 DIST = trace-convert-$(or $(VERSION),unknown)-$(TARGET)
 
-.PHONY: build install dist example test test-platform race fuzz lint bench proto golden
+.PHONY: build install dist example test test-platform race fuzz lint bench pgo proto golden
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/trace-convert
@@ -75,7 +75,7 @@ test-platform: build
 
 # The corpus adds much time to this pass, and no more code that runs in parallel.
 race:
-	TRACE_CONVERT_SHARED=/nonexistent TRACE_CONVERT_REQUIRE_ALL= go test -race -count=1 -timeout 60m ./...
+	TRACE_CONVERT_SHARED=/nonexistent TRACE_CONVERT_REQUIRE_ALL= go test -race -pgo=off -count=1 -timeout 60m ./...
 
 fuzz:
 	set -e; for package in $$(go list ./...); do \
@@ -91,6 +91,11 @@ lint:
 # This also builds and times the last release. BENCHFLAGS=-h lists the flags.
 bench: build
 	go run ./golden/bench -events $(EVENTS) $(BENCHFLAGS)
+
+# This renews the profile that guides the compiler. An old one costs some speed, and nothing else.
+pgo: build
+	go run ./golden/bench -release none -only '^(nvprof|Nsight Systems|rocpd|rocprofv3 .*|PyTorch(, 8 ranks)?|Perfetto|ATT)$$' \
+		-profile cmd/trace-convert/default.pgo
 
 proto:
 	go generate ./proto

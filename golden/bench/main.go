@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 )
 
 // A bench is the settings and the results of one run.
@@ -38,6 +39,7 @@ func main() {
 	flag.BoolVar(&b.peers, "peers", true, "also run the peers")
 	onlyInputs := flag.String("only", "", "run only the inputs whose names match this")
 	onlyOutputs := flag.String("outputs", "", "run only the outputs whose names match this")
+	profilePath := flag.String("profile", "", "time nothing, and write a CPU profile for the compiler to this file")
 	flag.Parse()
 	inputs, err := regexp.Compile(*onlyInputs)
 	check(err)
@@ -45,14 +47,17 @@ func main() {
 	check(err)
 
 	check(os.MkdirAll(b.dir, 0o777))
+	chosen := slices.DeleteFunc(slices.Clone(suites), func(s suite) bool { return !inputs.MatchString(s.name) })
+	if *profilePath != "" {
+		b.writeProfile(*profilePath, chosen)
+		return
+	}
 	if b.release == "" {
 		b.release, err = buildRelease(b.dir)
 		check(err)
 	}
-	for _, s := range suites {
-		if inputs.MatchString(s.name) {
-			b.run(s, outputs)
-		}
+	for _, s := range chosen {
+		b.run(s, outputs)
 	}
 	b.print()
 }
