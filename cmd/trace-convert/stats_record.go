@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -45,6 +46,8 @@ func (r *runner) namesProgram(word string) bool {
 		return isOnPath
 	case info.IsDir():
 		return isOnPath && !r.isProfile(word)
+	case runtime.GOOS == "windows":
+		return isOnPath // which there goes by the ending, such as .exe
 	}
 	return info.Mode().IsRegular() && startsAsProgram(word)
 }
