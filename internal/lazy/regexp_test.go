@@ -8,8 +8,9 @@ import (
 
 func TestAPatternIsCompiledOnce(t *testing.T) {
 	digits := Regexp(`\d+`)
-	require.Equal(t, "12", digits().FindString("a12"))
-	require.Same(t, digits(), digits())
+	first := digits()
+	require.Equal(t, "12", first.FindString("a12"))
+	require.Same(t, first, digits())
 }
 
 func TestAWrongPatternFailsTheTestsThatNeverUseIt(t *testing.T) {

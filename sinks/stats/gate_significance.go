@@ -14,7 +14,9 @@ func (m measure) growth() float64 { return percentGrowth(m.medians()) }
 
 // percentGrowth divides last, so that a growth of just the limit is not above it.
 // The conversions round a product that is passed in, as x86 does and Arm would not.
-func percentGrowth(before, after float64) float64 { return 100 * (float64(after) - float64(before)) / before }
+func percentGrowth(before, after float64) float64 {
+	return 100 * (float64(after) - float64(before)) / before
+}
 
 // A judgement is what the gate makes of a measure.
 type judgement struct {

@@ -12,7 +12,7 @@ var otherPackings = []string{".zst", ".zstd", ".xz", ".bz2", ".lz4", ".lzma", ".
 
 // TrimSeparators returns a path without the separators that a shell's completion puts after a folder.
 func TrimSeparators(path string) string {
-	return strings.TrimRight(path, "/"+string(filepath.Separator))
+	return strings.TrimRightFunc(path, func(r rune) bool { return r == '/' || r == filepath.Separator })
 }
 
 func endingOf(path string) string { return strings.ToLower(filepath.Ext(TrimSeparators(path))) }
