@@ -17,7 +17,7 @@ func TestATraceAndItsSavedStatisticsGiveEqualTables(t *testing.T) {
 	saved, err := loadText(t, printKernels(t, Options{Format: "json"}, durations...))
 	require.NoError(t, err)
 
-	want := figures{count: 4, total: 58, min: 10, median: 12.5, p95: 23, deviation: 5.9}
+	want := figures{count: 4, total: 58, min: 10, median: 12.5, p95: 23, max: 23, deviation: 5.9}
 	for _, b := range []*Baseline{&traced, saved} {
 		assert.Len(t, b.runs[0].tables, len(comparedReports()))
 		assert.Equal(t, want, durationRows.figures(b.runs[0].tables[kernelsReport], 0))

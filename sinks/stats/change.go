@@ -9,8 +9,9 @@ import (
 
 // figures are the numbers of a row in one run. The count is 0 if the run lacks the row.
 type figures struct {
-	count, total                int64
-	min, median, p95, deviation float64
+	count, total int64
+	// max is 0 if it is not known.
+	min, median, p95, max, deviation float64
 	lackedFigures
 }
 
@@ -47,6 +48,7 @@ func medianFigures(ofRuns []figures) figures {
 		min:       medianOf(present, func(f figures) float64 { return f.min }),
 		median:    medianOf(present, func(f figures) float64 { return f.median }),
 		p95:       medianOf(present, func(f figures) float64 { return f.p95 }),
+		max:       medianOf(present, func(f figures) float64 { return f.max }),
 		deviation: medianOf(present, func(f figures) float64 { return f.deviation }),
 
 		lackedFigures: lackedByAny(present...),
@@ -96,21 +98,6 @@ func (c *change) means() measure {
 	return measure{before: meansOf(c.ofRuns.before), after: meansOf(c.ofRuns.after)}
 }
 
-// leastChangeWithoutSpread is the change of a mean, in percent, that counts as significant in a
-// report that records no spread.
-const leastChangeWithoutSpread = 5
-
-// isBeyondSpread applies the rules for single runs.
-func (c *change) isBeyondSpread() bool {
-	if c.report.comparison.lacksSpread {
-		return math.Abs(c.meanGrowth()) > leastChangeWithoutSpread
-	}
-	if c.report.comparison.hasLongWaits && c.before.total != c.after.total && c.bulkMoved() {
-		return true
-	}
-	return c.exceedsSpread() || c.familyMoved() || departsFrom(c.before, c.after) || departsFrom(c.after, c.before)
-}
-
 func (c *change) differs() bool {
 	if row := c.instruction.row; row != nil && row.Cycles.Change() != 0 {
 		return true
@@ -124,50 +111,6 @@ func (c *change) totalChange() int64 { return c.after.total - c.before.total }
 
 // meanGrowth returns the growth of the mean, in percent.
 func (c *change) meanGrowth() float64 { return 100 * (c.after.mean()/c.before.mean() - 1) }
-
-// exceedsSpread reports whether the mean has moved by three standard errors, and by
-// the samples' pooled deviation. A kernel that runs at many sizes has a wide
-// deviation, so in place of the latter it is enough that its whole distribution moved.
-func (c *change) exceedsSpread() bool {
-	before, after := c.before, c.after
-	moved := math.Abs(after.mean() - before.mean())
-	standardError := math.Sqrt(before.deviation*before.deviation/float64(before.count) + after.deviation*after.deviation/float64(after.count))
-	pooledDeviation := math.Hypot(before.deviation, after.deviation) / math.Sqrt2
-	return moved > 3*standardError && (moved > pooledDeviation || c.distributionMoved())
-}
-
-// departsFrom reports whether several calls of a row lie far from those of a steady run. A slowdown
-// of only some calls widens the row's own spread, which must not then explain it away. One or two
-// such calls may be an accident, such as a preempted process.
-func departsFrom(steady, other figures) bool {
-	const fewestSteady, mostAccidents = 5, 2
-	moved := other.mean() - steady.mean()
-	if steady.count < fewestSteady || math.Abs(moved) <= 3*steady.deviation {
-		return false
-	}
-	// If k calls moved alike and the rest not at all, this is k.
-	n := float64(other.count)
-	movedCalls := n * n * moved * moved / (float64((n-1)*other.deviation*other.deviation) + float64(n*moved*moved))
-	return math.Round(movedCalls) > mostAccidents
-}
-
-// distributionMoved reports whether the minimum, the median and the 95th percentile
-// have each moved by half as much as the mean has, in percent. One that a side lacks is passed over.
-func (c *change) distributionMoved() bool {
-	lacked := lackedByAny(c.before, c.after)
-	return (lacked.lacksMin || c.followsMean(c.before.min, c.after.min)) && c.bulkMoved()
-}
-
-// bulkMoved is distributionMoved without the minimum, which is 0 for calls that may return at once.
-func (c *change) bulkMoved() bool {
-	lacked := lackedByAny(c.before, c.after)
-	return (lacked.lacksMedian || c.followsMean(c.before.median, c.after.median)) && (lacked.lacksP95 || c.followsMean(c.before.p95, c.after.p95))
-}
-
-func (c *change) followsMean(before, after float64) bool {
-	growth := c.after.mean()/c.before.mean() - 1
-	return before > 0 && (after/before-1)/growth >= 0.5
-}
 
 // noise returns the part of the total's change that is a change of the mean within the spread.
 func (c *change) noise() float64 {

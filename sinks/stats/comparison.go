@@ -49,7 +49,7 @@ type rowIdentity struct {
 var durationRows = &rowFormat{
 	count:  countColumn,
 	total:  totalColumn,
-	others: []table.Column{nameColumn, domainColumn, apiLibraryColumn, minColumn, medianColumn, p95Column, deviationColumn},
+	others: []table.Column{nameColumn, domainColumn, apiLibraryColumn, minColumn, medianColumn, p95Column, maxColumn, deviationColumn},
 	identify: func(t *table.Table, row int) rowIdentity {
 		return rowIdentity{
 			name:    t.Get(row, nameColumn).Text(),
@@ -121,6 +121,7 @@ func (f *rowFormat) figures(t *table.Table, row int) figures {
 		min:       t.Get(row, minColumn).Float(),
 		median:    t.Get(row, medianColumn).Float(),
 		p95:       t.Get(row, p95Column).Float(),
+		max:       t.Get(row, maxColumn).Float(),
 		deviation: t.Get(row, deviationColumn).Float(),
 		lackedFigures: lackedFigures{
 			lacksMin:       t.Get(row, minColumn).IsEmpty(),

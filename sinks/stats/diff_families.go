@@ -95,7 +95,7 @@ func pool(rows []figures) figures {
 			parts = append(parts, part)
 			sum.count += part.count
 			sum.total += min(part.total, math.MaxInt64-sum.total)
-			sum.min = min(sum.min, part.min)
+			sum.min, sum.max = min(sum.min, part.min), max(sum.max, part.max)
 		}
 	}
 	if len(parts) == 0 {

@@ -32,6 +32,9 @@ func (g *gate) compareSteps() {
 	g.diff.steps = pairSteps(series)
 	for _, c := range g.diff.steps {
 		c.judgement = c.lengths().judge(c.isBeyondSpread(), g.diff.limit)
+		if c.changesKind() {
+			c.isSignificant, c.exceedsLimit = false, false
+		}
 	}
 	hasSteps := slices.ContainsFunc(allOf(series), func(byFamily map[string]stepSeries) bool { return len(byFamily) > 0 })
 	g.diff.caveats.hasUnpairedSteps = hasSteps && len(g.diff.steps) == 0 && g.diff.caveats.summary == nil

@@ -82,7 +82,7 @@ func (g *gate) isBeyondSpread(c *change) bool {
 	case after.lacksDeviation:
 		after.deviation = before.deviation * after.mean() / max(before.mean(), 1)
 	}
-	completed := change{report: c.report, before: before, after: after}
+	completed := change{report: c.report, rowIdentity: c.rowIdentity, before: before, after: after}
 	return completed.isBeyondSpread()
 }
 

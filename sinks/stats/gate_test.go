@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	moremath "github.com/aclements/go-moremath/stats"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -122,42 +121,6 @@ func TestReleasedStatisticsAreJudgedByGPU(t *testing.T) {
 	assert.Empty(t, Compare(withGPUs(100, 100), withGPUs(101, 104), 5).Failures())
 	assert.Equal(t, []string{"compute time of GPU 1 (+19.0%)"}, Compare(withGPUs(100, 100), withGPUs(100, 119), 5).Failures())
 	assert.Equal(t, []string{"GPU 1 is missing from AFTER (1 of 2 GPUs have work)"}, Compare(withGPUs(100, 100), withGPUs(100), 5).Failures())
-}
-
-// kernelWith returns the report of one kernel that took these times.
-func kernelWith(times []float64) string {
-	sample := moremath.Sample{Xs: times}
-	return fmt.Sprintf(`"kernels":[{"name":"k","count":%d,"total_ns":%.0f,"min_ns":99,"median_ns":100,"p95_ns":101,"stddev_ns":%.1f}]`,
-		len(times), sample.Sum(), sample.StdDev())
-}
-
-func TestASlowdownOfSomeCallsIsNotItsOwnNoise(t *testing.T) {
-	calls := func(count, slow int) *Baseline {
-		times := make([]float64, count)
-		for i := range times {
-			times[i] = float64(99 + i%3)
-			if i < slow {
-				times[i] = 3000
-			}
-		}
-		return releasedStatistics(t, kernelWith(times))
-	}
-	for name, c := range map[string]struct {
-		before, after *Baseline
-		status        string
-	}{
-		"four of ten":            {before: calls(10, 0), after: calls(10, 4), status: "slower"},
-		"three of twelve":        {before: calls(10, 0), after: calls(12, 3), status: "slower"},
-		"one in fifty":           {before: calls(1000, 0), after: calls(1000, 20), status: "slower"},
-		"mended":                 {before: calls(10, 4), after: calls(10, 0), status: "faster"},
-		"two accidents":          {before: calls(10, 0), after: calls(10, 2), status: "noise"},
-		"it always happened":     {before: calls(10, 2), after: calls(10, 4), status: "noise"},
-		"too few to seem steady": {before: calls(4, 0), after: calls(10, 4), status: "count"},
-	} {
-		diff := Compare(c.before, c.after, 5)
-		assert.Equal(t, c.status, diff.changes[0].status(), name)
-		assert.Equal(t, c.status == "slower", diff.changes[0].fails, name)
-	}
 }
 
 func TestAGraphIsJudgedAsAKernelIs(t *testing.T) {

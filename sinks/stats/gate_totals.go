@@ -175,14 +175,17 @@ func (g *gate) perStep(m measure) measure {
 }
 
 // ownedPerStep returns the GPU time that a step owns. That is the mean, which counts work that only
-// some steps do. Among unequal numbers of steps it is the median, as a warm-up would weigh unequally.
+// some steps do. It is taken over as many steps in every run, so that a warm-up weighs alike. Where
+// that would leave too few of some run's steps to stand for it, it is the median.
 func (g *gate) ownedPerStep() measure {
 	return g.sumOverSteps(func(c *stepChange, s stepSeries) float64 {
-		if !c.hasEqualCounts() {
+		const fewest = 3
+		shared := slices.Min(c.counts())
+		if shared < fewest && !c.hasEqualCounts() {
 			return medianOf(s, func(step *stepSample) float64 { return float64(step.gpuTime) })
 		}
-		gpuTime, _ := s.owned()
-		return gpuTime / float64(len(s))
+		gpuTime, _ := s.first(shared).owned()
+		return gpuTime / float64(shared)
 	})
 }
 

@@ -27,6 +27,7 @@ var stepRows = &rowFormat{
 type stepSample struct {
 	name         string
 	nth          int
+	place        int // among the run's steps, in the order of time
 	family, part string
 	// sum adds up the parts of the step on each of its GPUs.
 	sum                       verdict.Parts
@@ -59,7 +60,7 @@ func readSteps(t *table.Table, partOf func(row int) string) []*stepSample {
 		key := stepKey{name: t.Get(row, nameColumn).Text(), part: partOf(row), nth: t.Get(row, stepNthColumn).Int()}
 		s := byKey[key]
 		if s == nil {
-			s = &stepSample{name: key.name, nth: int(key.nth), family: t.Get(row, familyColumn).Text(), part: key.part}
+			s = &stepSample{name: key.name, nth: int(key.nth), place: len(steps), family: t.Get(row, familyColumn).Text(), part: key.part}
 			byKey[key] = s
 			steps = append(steps, s)
 		}
@@ -81,7 +82,7 @@ func stepLengths(from *run, t *table.Table) iter.Seq2[rowIdentity, figures] {
 	return func(yield func(rowIdentity, figures) bool) {
 		for _, s := range readSteps(t, func(row int) string { return from.partOf(t, row) }) {
 			length := float64(s.length())
-			if !yield(rowIdentity{name: s.family, part: s.part}, figures{count: 1, total: s.length(), min: length, median: length, p95: length}) {
+			if !yield(rowIdentity{name: s.family, part: s.part}, figures{count: 1, total: s.length(), min: length, median: length, p95: length, max: length}) {
 				return
 			}
 		}
@@ -131,6 +132,17 @@ func (s stepSeries) owned() (gpuTime, operations float64) {
 	return gpuTime, operations
 }
 
+// quartiles returns the lengths of the steps a quarter of the way in from both ends.
+func (s stepSeries) quartiles() (lower, upper float64) {
+	quarter := (len(s) - 1) / 4
+	return float64(s[quarter].length()), float64(s[len(s)-1-quarter].length())
+}
+
+// first returns the earliest steps.
+func (s stepSeries) first(count int) stepSeries {
+	return slices.SortedFunc(slices.Values(s), func(a, b *stepSample) int { return cmp.Compare(a.place, b.place) })[:count]
+}
+
 // A stepChange is the median step of one family on both sides.
 type stepChange struct {
 	family        string
@@ -168,10 +180,30 @@ func (c *stepChange) isBeyondSpread() bool {
 	return math.Abs(after-before) > 3*standardError
 }
 
-// hasEqualCounts reports whether all runs have as many steps.
-func (c *stepChange) hasEqualCounts() bool {
-	return !slices.ContainsFunc(allOf(c.ofRuns), func(s stepSeries) bool { return len(s) != c.before.count })
+// changesKind reports whether the median has moved without either quartile. It does where short
+// and long steps take turns, and one more step makes the median the other kind.
+func (c *stepChange) changesKind() bool {
+	lower := measure(eachRun(c.ofRuns, func(s stepSeries) float64 {
+		length, _ := s.quartiles()
+		return length
+	}))
+	upper := measure(eachRun(c.ofRuns, func(s stepSeries) float64 {
+		_, length := s.quartiles()
+		return length
+	}))
+	followsMedian := func(m measure) bool {
+		before, after := m.medians()
+		return follows(c.growth()/100, before, after)
+	}
+	return !c.hasEqualCounts() && !followsMedian(lower) && !followsMedian(upper)
 }
+
+// counts returns the number of steps in each run.
+func (c *stepChange) counts() []int {
+	return allOf(eachRun(c.ofRuns, func(s stepSeries) int { return len(s) }))
+}
+
+func (c *stepChange) hasEqualCounts() bool { return slices.Min(c.counts()) == slices.Max(c.counts()) }
 
 // pairSteps returns the families that all runs have, the one that takes most time first.
 func pairSteps(ofRuns sides[[]map[string]stepSeries]) []*stepChange {
