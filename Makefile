@@ -51,7 +51,7 @@ dist:
 		-ldflags '-s -w -X main.version=$(VERSION) $(STATIC)' ./cmd/trace-convert
 	$(TARGET_ENV) bash .ci/notices $(DIST_TAGS) > dist/$(DIST)/NOTICES.txt
 	$(call manual,dist/$(DIST),$(NATIVE))
-	cp -R README.md docs dist/$(DIST)/
+	cp -R README.md docs examples dist/$(DIST)/
 ifeq ($(TARGET_OS),windows)
 	cd dist && zip -qr $(DIST).zip $(DIST)
 else

@@ -39,7 +39,7 @@ func list(category, name, usage string, aliases ...string) cli.Flag {
 func jobFlags() []cli.Flag {
 	return []cli.Flag{
 		toggle("", "strict", "exit 3, with no output, if a timed record would be left out or is damaged"),
-		toggle("", "quiet", "print nothing but errors", "q"),
+		toggle("", "quiet", "print nothing on standard error but errors", "q"),
 
 		text(selecting, "start", "keep what overlaps the window from this `TIME`"),
 		text(selecting, "end", "keep what overlaps the window up to this `TIME`"),
