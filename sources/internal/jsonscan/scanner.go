@@ -1,7 +1,7 @@
 // Package jsonscan reads JSON as a stream, without allocating.
 //
 // Profiles are gigabytes of small objects, and parsing them sets the pace. This
-// reader is faster than the libraries (docs/performance.md). It
+// reader is faster than the libraries, as this package's benchmark shows. It
 // also takes what profilers write and strict readers refuse: a key twice, NaN,
 // Infinity, invalid UTF-8 and control characters in strings. A run of NUL bytes is
 // a fault anywhere. [Scanner.Repair] makes it take more.
