@@ -87,9 +87,12 @@ func recordRequest(c *cli.Context) (profiler.Request, error) {
 // misplacedOutput returns an output among a profiler's arguments that is named like one of ours, or "".
 func misplacedOutput(words []string) string {
 	for i := 1; i < len(words); i++ {
+		if words[i-1] != "-o" && words[i-1] != "--output" {
+			continue
+		}
 		for _, format := range sinks.Formats() {
 			ending, _ := sinks.Ending(format) // which knows every one of Formats
-			if (words[i-1] == "-o" || words[i-1] == "--output") && strings.HasSuffix(strings.TrimSuffix(words[i], ".gz"), ending) {
+			if strings.HasSuffix(strings.TrimSuffix(words[i], ".gz"), ending) {
 				return words[i]
 			}
 		}

@@ -132,11 +132,9 @@ func (s stepSeries) owned() (gpuTime, operations float64) {
 	return gpuTime, operations
 }
 
-// quartiles returns the lengths of the steps a quarter of the way in from both ends.
-func (s stepSeries) quartiles() (lower, upper float64) {
-	quarter := (len(s) - 1) / 4
-	return float64(s[quarter].length()), float64(s[len(s)-1-quarter].length())
-}
+// lowerQuartile and upperQuartile return the lengths of the steps a quarter of the way in from each end.
+func (s stepSeries) lowerQuartile() float64 { return float64(s[(len(s)-1)/4].length()) }
+func (s stepSeries) upperQuartile() float64 { return float64(s[len(s)-1-(len(s)-1)/4].length()) }
 
 // first returns the earliest steps.
 func (s stepSeries) first(count int) stepSeries {
@@ -183,19 +181,11 @@ func (c *stepChange) isBeyondSpread() bool {
 // changesKind reports whether the median has moved without either quartile. It does where short
 // and long steps take turns, and one more step makes the median the other kind.
 func (c *stepChange) changesKind() bool {
-	lower := measure(eachRun(c.ofRuns, func(s stepSeries) float64 {
-		length, _ := s.quartiles()
-		return length
-	}))
-	upper := measure(eachRun(c.ofRuns, func(s stepSeries) float64 {
-		_, length := s.quartiles()
-		return length
-	}))
-	followsMedian := func(m measure) bool {
-		before, after := m.medians()
+	followsMedian := func(quartile func(stepSeries) float64) bool {
+		before, after := measure(eachRun(c.ofRuns, quartile)).medians()
 		return follows(c.growth()/100, before, after)
 	}
-	return !c.hasEqualCounts() && !followsMedian(lower) && !followsMedian(upper)
+	return !c.hasEqualCounts() && !followsMedian(stepSeries.lowerQuartile) && !followsMedian(stepSeries.upperQuartile)
 }
 
 // counts returns the number of steps in each run.

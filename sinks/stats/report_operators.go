@@ -54,7 +54,7 @@ func newOperatorBuilder(rows []*analysis.OperatorRow) *table.Builder[*analysis.O
 	// A selection of GPU work alone leaves no call to count, and people would take a 0 for the truth.
 	hasCalls := len(rows) == 0 || slices.ContainsFunc(rows, func(r *analysis.OperatorRow) bool { return r.Count > 0 })
 	b.AddInt(shownIf(hasCalls, countColumn), func(r *analysis.OperatorRow) int64 { return r.Count })
-	b.AddInt(table.Column{Key: "total_ns", Title: "Host time", Unit: table.Time, DataOnly: !hasCalls},
+	b.AddInt(shownIf(hasCalls, table.Column{Key: "total_ns", Title: "Host time", Unit: table.Time}),
 		func(r *analysis.OperatorRow) int64 { return r.HostTime })
 	b.AddInt(gpuSelfColumn, func(r *analysis.OperatorRow) int64 { return r.GPUSelfTime })
 	b.AddInt(table.Column{Key: "gpu_ns", Title: "GPU time", Unit: table.Time},

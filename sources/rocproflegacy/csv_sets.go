@@ -90,7 +90,7 @@ func peek(e *format.Entry) csvFile {
 	f.kind, f.columns, f.isVersion1 = kindOf(t.Header), len(t.Names()), t.Has("kernelname")
 	times := findSpanColumns(t)
 	if f.kind == kernelsCSV && t.Err() == nil {
-		f.timesErr = checkTimeColumns(t, f.isVersion1)
+		f.timesErr = checkTimeColumns(t, times, f.isVersion1)
 	}
 	if t.Next() {
 		f.pid, f.start, f.end = max(t.Int(t.Column("pid")), 0), t.Int(times.start), t.Int(times.end)
@@ -99,8 +99,7 @@ func peek(e *format.Entry) csvFile {
 }
 
 // checkTimeColumns tells a run that recorded no times from a file whose columns of times were changed.
-func checkTimeColumns(t *csvscan.Table, isVersion1 bool) error {
-	times := findSpanColumns(t)
+func checkTimeColumns(t *csvscan.Table, times spanColumns, isVersion1 bool) error {
 	switch {
 	case times.start != absent && times.end != absent:
 		return nil
